@@ -11,7 +11,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-# As in src/codegen/launcher.c. It weighs pieces by their instructions, and this script by their time.
+# As in src/lto/run/launcher.c. It weighs pieces by their instructions, and this script by their time.
 BATCHES_PER_SLOT = 4
 MOST_JOBS_PER_BATCH = 200
 

@@ -1,7 +1,7 @@
 # The program that runs LLVM. The library carries it as bytes, so it is never installed. It takes only
 # what it uses of the lower layers, and so needs no library but libc and libelf.
 
-WORKER_BASE := $(filter src/support/% src/exchange/% src/format/% src/llvm/% amdgpu/abi/%,$(LIBRARY_SOURCES))
+WORKER_BASE := $(filter src/support/% src/lto/protocol/% src/format/% src/llvm/% amdgpu/abi/%,$(LIBRARY_SOURCES))
 
 $(BUILD)/obj/worker-base.a: $(call objects_of,$(WORKER_BASE))
 	@rm -f $@
@@ -10,5 +10,5 @@ $(BUILD)/obj/worker-base.a: $(call objects_of,$(WORKER_BASE))
 $(BUILD)/obj/amdgpu-objlink-worker: $(call objects_of,$(WORKER_SOURCES)) $(BUILD)/obj/worker-base.a
 	$(CC) $(CODE_FLAGS) $(LDFLAGS) $^ -Wl,--as-needed,--strip-debug $(LIBS) -o $@
 
-$(WORKER): src/codegen/worker_program.S $(BUILD)/obj/amdgpu-objlink-worker
+$(WORKER): src/lto/run/worker_program.S $(BUILD)/obj/amdgpu-objlink-worker
 	$(CC) -DWORKER_FILE='"$(BUILD)/obj/amdgpu-objlink-worker"' -c $< -o $@

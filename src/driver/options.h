@@ -3,7 +3,7 @@
 #define DRIVER_OPTIONS_H
 
 #include "amdgpu/kernel/checks.h"
-#include "lto/lto.h"
+#include "lto/modules/lto.h"
 #include "report/report.h"
 
 struct link_options {

@@ -1,6 +1,6 @@
 #include "llvm/installation.h"
 
-#include "exchange/folder.h"
+#include "support/folder.h"
 #include "support/input_file.h"
 #include "support/map.h"
 #include "support/split.h"

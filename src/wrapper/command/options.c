@@ -2,7 +2,7 @@
 
 #include "arguments/option_table.h"
 #include "arguments/response_file.h"
-#include "lto/lto.h"
+#include "lto/modules/lto.h"
 #include "support/split.h"
 #include "wrapper/command/triple.h"
 

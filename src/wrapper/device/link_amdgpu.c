@@ -1,6 +1,6 @@
 /* Links AMDGPU code with our own library, from memory to memory. */
 #include "driver/api.h"
-#include "lto/lto.h"
+#include "lto/modules/lto.h"
 #include "support/input_file.h"
 #include "wrapper/device/clang_options.h"
 #include "wrapper/device/device_link.h"

@@ -1,0 +1,18 @@
+/* Passes on what LLVM printed for a piece. It is kept with the object, so a link from the cache
+ * says the same. */
+#ifndef LTO_DRIVER_DIAGNOSTICS_H
+#define LTO_DRIVER_DIAGNOSTICS_H
+
+#include "lto/run/pieces.h"
+#include "support/map.h"
+
+/* Start one with the arena of `records`. */
+struct diagnostics {
+    struct buffer records; /* of optimization remarks, as YAML */
+    struct map said;       /* code that several pieces inline makes the same warning in each */
+};
+
+void pass_diagnostics_on(struct job *job, struct diagnostics *diagnostics,
+                         const struct piece *piece);
+
+#endif

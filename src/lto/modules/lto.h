@@ -1,0 +1,54 @@
+/* Bitcode among the inputs. docs/bitcode.md describes the optimizer. */
+#ifndef LTO_MODULES_LTO_H
+#define LTO_MODULES_LTO_H
+
+#include "lto/run/options.h"
+#include "resolve/resolution.h"
+#include "support/time_trace.h"
+
+enum lto_mode {
+    LTO_PIECES, /* optimizes across units, and compiles each kernel apart */
+    LTO_WHOLE,  /* optimizes and compiles the program as one piece */
+    LTO_UNITS,  /* compiles each unit as it is */
+};
+
+struct lto_options {
+    enum lto_mode mode;
+    const char *processor; /* a target id; NULL leaves it to the modules and the objects */
+    const char *features;  /* "+xnack,+wavefrontsize64"; or NULL */
+    unsigned level;
+    string_vector kernels_used; /* patterns; without any, all kernels are */
+    const char *remarks_file;
+    bool is_for_host; /* so that tests can run what the optimizer makes */
+    struct codegen_options codegen;
+};
+
+#define LTO_DEFAULTS ((struct lto_options){.level = 2, .codegen.cache_size = DEFAULT_CACHE_SIZE})
+
+struct compiled_bitcode {
+    /* The members of the resolution, with objects in the place of each module. */
+    member_vector members;
+
+    /* Code generation adds calls of its own. These are names that it needs, and that the link could
+     * supply but has not. If there are any, resolution must start over with them as roots. */
+    string_vector missing;
+
+    /* By the name of a kernel that asks for an occupancy: the least waves, as a uint64_t. */
+    struct map wanted_waves;
+};
+
+/* `roots` are symbols to keep, whatever refers to them. NULL after an error. */
+const struct compiled_bitcode *compile_bitcode(struct job *job, const struct resolution *resolution,
+                                               const string_vector *roots,
+                                               const struct lto_options *options,
+                                               time_trace *trace);
+
+/* Links `modules` into one, without optimizing, for a runtime that compiles at load time. */
+bool merge_bitcode_modules(struct job *job, const char *libllvm,
+                           const struct bitcode_module *modules, size_t count,
+                           struct bytes *merged);
+
+/* Prints what LLVM does for `option`, such as "--help". */
+bool print_llvm_help(struct job *job, const char *libllvm, const char *option);
+
+#endif

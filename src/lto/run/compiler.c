@@ -1,0 +1,146 @@
+#include "lto/run/compiler.h"
+
+#include "amdgpu/abi/backend.h"
+#include "amdgpu/abi/elf_abi.h"
+#include "llvm/library.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+/* Changes whenever the same request would get another reply. */
+#define WORKER_REVISION "7"
+
+void request_start(const struct compiler *compiler, struct buffer *head, enum worker_task task) {
+    put_number(head, task);
+    put_string(head, compiler->libllvm ? compiler->libllvm : "");
+    bool takes_options =
+        task != TASK_NAME_LIBRARY && task != TASK_CHECK_OPTIONS && task != TASK_LIST_OPTIONS;
+    put_strings(head, takes_options ? &compiler->llvm_options : &(string_vector){0});
+}
+
+void put_machine(struct buffer *message, const struct machine_spec *machine) {
+    put_string(message, machine->processor);
+    put_string(message, machine->features);
+    put_number(message, machine->level);
+}
+
+struct single_task {
+    struct arena *arena;
+    const struct request *request;
+    struct reply *reply;
+};
+
+static void ask_once(void *shared, size_t index, struct request *request) {
+    (void)index;
+    *request = *((const struct single_task *)shared)->request;
+}
+
+static enum next_step keep_reply(void *shared, size_t index, size_t worker,
+                                 const struct reply *reply) {
+    (void)index, (void)worker;
+    const struct single_task *task = shared;
+    *task->reply = (struct reply){
+        reply->succeeded, reply->signal, arena_format(task->arena, "%s", reply->log),
+        .output = bytes_of(arena_copy(task->arena, reply->output.data, reply->output.size),
+                           reply->output.size)};
+    return TASK_IS_DONE;
+}
+
+bool compiler_ask(struct compiler *compiler, const struct request *request, struct reply *reply) {
+    struct single_task task = {compiler->job->arena, request, reply};
+    return workers_run(compiler->workers, &(struct tasks){1, &task, ask_once, .hear = keep_reply});
+}
+
+static int length_without_newlines(const char *log) {
+    size_t length = strlen(log);
+    while (length && log[length - 1] == '\n')
+        length--;
+    return (int)MIN(length, INT32_MAX);
+}
+
+/* Loads libLLVM in a worker, to hear which file it is or why it will not do. */
+static bool try_library(struct compiler *compiler) {
+    struct job *job = compiler->job;
+    struct request request = {.head.arena = job->arena};
+    struct reply reply = {.log = ""};
+    request_start(compiler, &request.head, TASK_NAME_LIBRARY);
+    if (!compiler_ask(compiler, &request, &reply))
+        return false;
+    const char *reason = *reply.log ? reply.log : "libLLVM does not load";
+    if (!reply.succeeded)
+        return job_error(job,
+                         "%s is LLVM bitcode, and %.*s; otherwise, compile with -fno-offload-lto "
+                         "(or without -flto) and "
+                         "with " AMDGPU_OBJECT_LINKING_FLAG
+                         ", or give amdgpu-link-wrapper --amdgpu-lto",
+                         compiler->first_module, length_without_newlines(reason), reason);
+    compiler->libllvm = (const char *)reply.output.data;
+    return true;
+}
+
+/* Hashing libLLVM takes longer than the rest of a link from the cache. So the cache remembers the
+ * hash for as long as the file is the very same one; its time of change cannot be set back. */
+static bool fingerprint_library(struct compiler *compiler) {
+    struct job *job = compiler->job;
+    struct stat status;
+    if (stat(compiler->libllvm, &status) != 0)
+        return job_error(job, "cannot read %s: %s", compiler->libllvm, strerror(errno));
+    const uint64_t file[] = {status.st_dev, status.st_ino, (uint64_t)status.st_size,
+                             (uint64_t)status.st_ctim.tv_sec, (uint64_t)status.st_ctim.tv_nsec};
+    struct fingerprint key = fingerprint_of(bytes_of(file, sizeof file));
+    struct bytes known;
+    if (cache_load(job->arena, &compiler->cache, key, &known) &&
+        known.size == sizeof compiler->library) {
+        memcpy(&compiler->library, known.data, known.size);
+        return true;
+    }
+    if (!fingerprint_file(job, compiler->libllvm, &compiler->library))
+        return false;
+    cache_store(job, &compiler->cache, key, fingerprint_bytes(&compiler->library));
+    return true;
+}
+
+struct compiler *compiler_open(struct job *job, const struct codegen_options *options,
+                               time_trace *trace, const char *first_module) {
+    job_expect_work(job, UINT64_MAX); /* compiling is worth every core */
+    const char *found = llvm_locate(job->arena, options->libllvm, BACKEND_LEAST_RELEASE);
+    struct compiler *compiler = ARENA_NEW(job->arena, struct compiler);
+    *compiler = (struct compiler){
+        job,
+        options,
+        trace,
+        first_module,
+        .libllvm = found ? found : options->libllvm,
+        .cache = cache_open(job->arena, options->cache_folder, options->cache_size),
+        .workers = workers_create(job)};
+    if (!found && !try_library(compiler))
+        return NULL;
+    /* Two builds of one release may differ, and two copies of one build must not. */
+    bool needs_identity = compiler->cache.folder || options->launcher.count;
+    if (needs_identity && !fingerprint_library(compiler))
+        return NULL;
+    compiler->identity = compiler->library;
+    fingerprint_add(&compiler->identity, bytes_of_string(OBJLINK_VERSION " " WORKER_REVISION));
+    return read_llvm_options(compiler) ? compiler : NULL;
+}
+
+void compiler_close(struct compiler *compiler) {
+    workers_stop(compiler->workers);
+    cache_trim(compiler->job->arena, &compiler->cache);
+}
+
+bool compiler_run(struct compiler *compiler, const struct tasks *tasks) {
+    if (tasks->count && !compiler->is_checked &&
+        !(try_library(compiler) && check_llvm_options(compiler)))
+        return false;
+    compiler->is_checked |= tasks->count > 0;
+    return workers_run(compiler->workers, tasks);
+}
+
+bool report_llvm_failure(struct job *job, const char *name, const struct reply *reply) {
+    int length = length_without_newlines(reply->log);
+    if (reply->signal)
+        return job_error(job, "%s: LLVM stopped (%s) while compiling this bitcode%s%.*s", name,
+                         strsignal(reply->signal), length ? ": " : "", length, reply->log);
+    return job_error(job, "%s: LLVM cannot compile this bitcode: %.*s", name, length, reply->log);
+}

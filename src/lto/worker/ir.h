@@ -1,0 +1,90 @@
+/* Short ways to say what the tasks need of LLVM's IR. */
+#ifndef LTO_WORKER_IR_H
+#define LTO_WORKER_IR_H
+
+#include "lto/protocol/message.h"
+#include "lto/worker/llvm_api.h"
+
+#define FUNCTION_INDEX ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
+
+/* One task. Without a handler, LLVM prints its diagnostics, and exits after an error. */
+struct task {
+    struct job *job;
+    struct arena *arena;
+    struct message_reader request;
+    string_vector options; /* that LLVM was started with */
+    LLVMContextRef context;
+    struct bytes output;
+};
+
+bool summarize(struct task *task);
+bool cut_piece(struct task *task);
+bool merge_modules(struct task *task);
+bool compile(struct task *task);
+bool check_options(struct task *task);
+
+typedef VECTOR(LLVMValueRef) value_vector;
+
+/* These return NULL after an error. A lazy module's functions are read only once they are linked.
+ */
+LLVMModuleRef parse_module(const struct task *task, struct bytes bitcode);
+LLVMModuleRef parse_lazily(const struct task *task, struct bytes bitcode);
+
+/* Sets the task's output. */
+void output_bitcode(struct task *task, LLVMModuleRef module);
+void output_buffer(struct task *task, LLVMMemoryBufferRef buffer);
+
+/* Functions, variables and aliases, in that order. */
+value_vector global_values(struct arena *arena, LLVMModuleRef module);
+
+/* Gives those that have no name one that depends only on their order. */
+void name_values(struct arena *arena, const value_vector *values);
+
+/* Empty if it has none. It lasts as long as the name does. */
+struct bytes name_of(LLVMValueRef value);
+void set_name(LLVMValueRef value, const char *name);
+LLVMValueRef find_value(LLVMModuleRef module, const char *name);
+
+bool has_local_linkage(LLVMValueRef value);
+bool is_kernel(LLVMValueRef value);
+bool is_lds(LLVMValueRef value);
+bool is_for_amdgpu(LLVMModuleRef module);
+
+/* "" if the function has none. */
+const char *string_attribute(struct arena *arena, LLVMValueRef function, const char *key);
+unsigned attribute_kind(const char *name);
+
+typedef VECTOR(LLVMAttributeRef) attribute_vector;
+attribute_vector attributes_at(struct arena *arena, LLVMValueRef function,
+                               LLVMAttributeIndex index);
+
+/* Calls `visit` on each instruction of a function. */
+void for_each_instruction(LLVMValueRef function, void (*visit)(void *, LLVMValueRef),
+                          void *argument);
+
+/* What a call or an invoke calls; NULL for any other instruction. */
+LLVMValueRef called_value(LLVMValueRef instruction);
+
+extern const char *const STRUCTOR_LISTS[2];
+
+/* Gives the module a code object version, unless it has one or `version` is 0. */
+void add_version(const struct task *task, LLVMModuleRef module, uint64_t version);
+
+struct machine {
+    const char *processor;
+    const char *features;
+    unsigned level;
+    LLVMTargetMachineRef handle;
+};
+
+struct machine take_machine(struct task *task);
+
+/* Creates the machine for the module's triple, and gives the module its layout and its features. */
+bool start_machine(const struct task *task, struct machine *machine, LLVMModuleRef module);
+
+bool run_passes(const struct task *task, const struct machine *machine, LLVMModuleRef module,
+                const char *passes);
+bool run_function_passes(const struct task *task, const struct machine *machine,
+                         LLVMValueRef function, const char *passes);
+
+#endif

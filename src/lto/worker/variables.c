@@ -1,0 +1,62 @@
+#include "lto/worker/variables.h"
+
+static bool is_only_loaded(struct arena *arena, LLVMValueRef variable) {
+    value_vector pointers = {0};
+    VECTOR_PUSH(arena, &pointers, variable);
+    while (pointers.count) {
+        LLVMValueRef pointer = pointers.items[--pointers.count];
+        for (LLVMUseRef use = llvm.GetFirstUse(pointer); use; use = llvm.GetNextUse(use)) {
+            LLVMValueRef user = llvm.GetUser(use);
+            if (llvm.IsAGetElementPtrInst(user) || llvm.IsAAddrSpaceCastInst(user) ||
+                llvm.IsAConstantExpr(user))
+                VECTOR_PUSH(arena, &pointers, user);
+            else if (!llvm.IsALoadInst(user) || llvm.GetVolatile(user) ||
+                     llvm.GetOrdering(user) != LLVMAtomicOrderingNotAtomic)
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool is_barrier(LLVMValueRef variable) {
+    LLVMTypeRef type = llvm.GlobalGetValueType(variable);
+    for (LLVMTypeKind kind; (kind = llvm.GetTypeKind(type)) != LLVMTargetExtTypeKind;) {
+        if (kind == LLVMArrayTypeKind)
+            type = llvm.GetElementType(type);
+        else if (kind == LLVMStructTypeKind && llvm.CountStructElementTypes(type))
+            type = llvm.StructGetTypeAtIndex(type, 0);
+        else
+            return false;
+    }
+    return true;
+}
+
+static void read_string(struct summary_value *value, LLVMValueRef variable,
+                        LLVMValueRef initializer) {
+    if (!has_local_linkage(variable) || !llvm.IsGlobalConstant(variable) ||
+        llvm.GetUnnamedAddress(variable) != LLVMGlobalUnnamedAddr ||
+        !llvm.IsAConstantDataSequential(initializer) || !llvm.IsConstantString(initializer))
+        return;
+    size_t size;
+    const char *text = llvm.GetAsString(initializer, &size);
+    const unsigned placement[] = {llvm.GetAlignment(variable),
+                                  llvm.GetPointerAddressSpace(llvm.TypeOf(variable))};
+    value->flags |= VALUE_MERGEABLE;
+    value->content = fingerprint_of(bytes_of(text, size));
+    fingerprint_add(&value->content, bytes_of(placement, sizeof placement));
+}
+
+void describe_variable(struct arena *arena, LLVMModuleRef module, LLVMValueRef variable,
+                       struct summary_value *value) {
+    LLVMValueRef initializer = llvm.GetInitializer(variable);
+    value->flags |= (llvm.IsGlobalConstant(variable) ? VALUE_CONSTANT : 0) |
+                    (llvm.IsExternallyInitialized(variable) ? VALUE_SET_BY_HOST : 0) |
+                    (is_only_loaded(arena, variable) ? 0 : VALUE_MAY_BE_WRITTEN);
+    if (is_lds(variable) && is_for_amdgpu(module))
+        value->flags |= VALUE_LDS | (is_barrier(variable) ? VALUE_BARRIER : 0);
+    if (llvm.TypeIsSized(llvm.GlobalGetValueType(variable)))
+        value->size =
+            llvm.ABISizeOfType(llvm.GetModuleDataLayout(module), llvm.GlobalGetValueType(variable));
+    if (initializer)
+        read_string(value, variable, initializer);
+}
