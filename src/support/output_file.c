@@ -47,10 +47,11 @@ static void open_draft(struct arena *arena, struct output_file *file, enum outpu
     if (getrandom(&unique, sizeof unique, GRND_NONBLOCK) < 0)
         unique ^= (uintptr_t)file;
     file->draft = arena_format(arena, "%s/.objlink-%016" PRIx64, folder, unique);
+    mode_t permissions = mode == OUTPUT_EXECUTABLE ? 0777 : 0666;
     if (access("/proc/self/fd", X_OK) == 0)
-        file->descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, (mode_t)mode);
+        file->descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, permissions);
     if (file->descriptor < 0) {
-        file->descriptor = open(file->draft, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, (mode_t)mode);
+        file->descriptor = open(file->draft, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, permissions);
         file->draft_exists = file->descriptor >= 0;
     }
 }

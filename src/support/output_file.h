@@ -6,7 +6,13 @@
 
 struct output_file;
 
-enum output_mode { OUTPUT_PLAIN = 0666, OUTPUT_EXECUTABLE = 0777 };
+enum output_mode {
+    OUTPUT_PLAIN,
+    OUTPUT_EXECUTABLE,
+    /* For a cache entry or a temporary file. It is never flushed, so after a power cut it may be
+     * there without its content. */
+    OUTPUT_DISPOSABLE,
+};
 
 /* A file of `size` bytes, which must all be written. Without a commit, it is gone once the arena is
  * released. A pipe, a device or "-", the standard output, gets its bytes at the commit. Returns
