@@ -4,6 +4,8 @@
 #include "select/near_match.h"
 #include "select/source_lines.h"
 
+#include <inttypes.h>
+
 enum { REFERENCES_SHOWN = 3, LONGEST_NAME = 70 };
 
 struct missing {
@@ -12,6 +14,7 @@ struct missing {
     size_t count;
     const struct section *last_section;
     node_id last_function;
+    object_vector units; /* the modules of bitcode that refer to it */
 };
 
 struct reporter {
@@ -49,15 +52,45 @@ static void add_place(struct reporter *reporter, struct missing *missing,
     missing->last_function = function;
 }
 
+static bool has_object(const object_vector *objects, const char *name) {
+    for (size_t i = 0; i < objects->count; i++)
+        if (strcmp(objects->items[i]->name, name) == 0)
+            return true;
+    return false;
+}
+
+static bool is_compiled(const struct resolution *with_bitcode, const struct object *object) {
+    for (size_t i = 0; i < with_bitcode->objects.count; i++)
+        if (with_bitcode->objects.items[i]->elf.content.data == object->elf.content.data)
+            return false;
+    return true;
+}
+
+/* An object of the optimizer may hold code of many units. The user is a unit that refers to the
+ * symbol: that of the function if it does, else the one that the object is named after, else the
+ * first. */
+static const char *unit_of(const struct reporter *reporter, const struct missing *missing,
+                           const struct object *object, const char *function) {
+    if (missing->units.count == 0 || !is_compiled(reporter->help->with_bitcode, object))
+        return object->name;
+    const struct symbol *own =
+        function ? symbol_table_find(&reporter->help->with_bitcode->symbols, function) : NULL;
+    if (own && own->object && has_object(&missing->units, own->object->name))
+        return own->object->name;
+    return has_object(&missing->units, object->name) ? object->name : missing->units.items[0]->name;
+}
+
 static const char *describe_reference(const struct reporter *reporter,
+                                      const struct missing *missing,
                                       const struct source_place *place) {
     struct job *job = reporter->job;
     const struct facts *facts = reporter->facts;
     const char *function = node_at(facts, function_at(facts, place->section, place->offset))->name;
-    const char *where = function
-                            ? arena_format(job->arena, "%s, in function '%s'",
-                                           place->section->object->name, brief_name(job, function))
-                            : describe_place(job, facts, place->section, place->offset);
+    const char *unit = unit_of(reporter, missing, place->section->object, function);
+    const char *where =
+        function ? arena_format(job->arena, "%s, in function '%s'", unit, brief_name(job, function))
+                 : arena_format(job->arena, "%s:(%s+0x%" PRIx64 ")", unit,
+                                place->section->header->name, place->offset);
     return arena_format(job->arena, "\n  referenced by %s%s%s", where, place->line ? ", at " : "",
                         place->line ? place->line : "");
 }
@@ -67,7 +100,7 @@ static void list_references(const struct reporter *reporter, const struct missin
                             struct buffer *text) {
     size_t shown = 0;
     for (size_t i = 0; i < MIN(missing->count, REFERENCES_SHOWN); i++) {
-        const char *line = describe_reference(reporter, &missing->places[i]);
+        const char *line = describe_reference(reporter, missing, &missing->places[i]);
         if (ends_with(buffer_string(text), line))
             continue;
         buffer_puts(text, line);
@@ -97,6 +130,18 @@ static void report_missing(struct reporter *reporter, struct missing *missing) {
     job_error(job, "undefined symbol '%s'%s", brief, buffer_string(text));
 }
 
+static void find_units(struct arena *arena, const struct resolution *with_bitcode,
+                       const struct map *missing_by_name) {
+    for (size_t o = 0; o < with_bitcode->objects.count; o++) {
+        const struct object *unit = with_bitcode->objects.items[o];
+        for (uint32_t i = 1; unit->module && i < unit->entries.count; i++) {
+            struct missing *missing = map_find(missing_by_name, symbol_name(unit->symbols[i]));
+            if (missing)
+                VECTOR_PUSH(arena, &missing->units, unit);
+        }
+    }
+}
+
 void report_undefined_symbols(struct job *job, const struct facts *facts,
                               const undefined_reference_vector *references,
                               const struct undefined_help *help) {
@@ -118,6 +163,8 @@ void report_undefined_symbols(struct job *job, const struct facts *facts,
         }
         add_place(&reporter, *slot, reference);
     }
+    if (help->with_bitcode)
+        find_units(job->arena, help->with_bitcode, &by_name);
     find_source_lines(job->arena, reporter.places);
     for (size_t i = 0; i < all.count; i++)
         report_missing(&reporter, all.items[i]);
