@@ -19,6 +19,8 @@ enum {
 #define AMDGPU_DESCRIPTOR_SUFFIX ".kd"
 #define AMDGPU_OWNED_LDS_PREFIX "__amdgpu_lds."
 #define AMDGPU_BARRIER_PREFIX "__amdgpu_named_barrier."
+#define TYPE_ID_OF_CAST_CALL "*" /* our own: -r records it for a call that may reach any function  \
+                                  */
 #define AMDGPU_OBJECT_LINKING_FLAG "-mllvm -amdgpu-enable-object-linking"
 
 enum amdgpu_relocation {

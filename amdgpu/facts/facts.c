@@ -191,12 +191,14 @@ static void reserve_lists(struct arena *scratch, struct facts_draft *draft) {
     }
 }
 
-const struct facts *read_facts(struct job *job, const struct resolution *resolution, bool imports) {
+const struct facts *read_facts(struct job *job, const struct resolution *resolution, bool imports,
+                               enum indirect_calls indirect_calls) {
     struct arena *arena = job->arena;
     const object_vector *objects = &resolution->objects;
     struct facts *facts = ARENA_NEW(arena, struct facts);
     *facts = (struct facts){
         .resolution = resolution,
+        .indirect_calls = indirect_calls,
         .objects = ARENA_ARRAY(arena, struct object_facts, objects->count),
         .sections = ARENA_ARRAY(arena, struct section_facts, resolution->section_count),
         .node_of_symbol = ARENA_ARRAY(arena, node_id, resolution->symbols.id_count)};

@@ -117,8 +117,16 @@ struct node_range {
     uint32_t count;
 };
 
+/* Which address-taken functions an indirect call reaches. */
+enum indirect_calls {
+    INDIRECT_CALLS_AUTO,    /* those of its type id, and others where a cast is likely */
+    INDIRECT_CALLS_TYPE_ID, /* only the first */
+    INDIRECT_CALLS_ALL,
+};
+
 struct facts {
     const struct resolution *resolution;
+    enum indirect_calls indirect_calls;
     VECTOR(struct node) nodes;
     kernel_vector kernels;
     struct node_range functions;
@@ -127,6 +135,7 @@ struct facts {
     struct node_range recorded_type_ids; /* the first of those */
     struct node_range type_patterns; /* the next: "i*" stands for each id that starts with "i" */
     node_id array_entries[FUNCTION_ARRAY_COUNT]; /* the rest; 0 if nothing refers to the bounds */
+    node_id cast_call; /* the one of the recorded ids that is TYPE_ID_OF_CAST_CALL; or 0 */
     struct object_facts *objects;
     struct section_facts *sections;
     node_id *node_of_symbol; /* the function that starts at it, its data, or its LDS */
@@ -134,7 +143,8 @@ struct facts {
 };
 
 /* With `imports`, an undefined symbol may be left to the loader. NULL after an error. */
-const struct facts *read_facts(struct job *job, const struct resolution *resolution, bool imports);
+const struct facts *read_facts(struct job *job, const struct resolution *resolution, bool imports,
+                               enum indirect_calls indirect_calls);
 
 static inline bool range_has(struct node_range range, node_id id) {
     return id - range.first < range.count;

@@ -51,9 +51,11 @@ static void read_scopes(struct arena *arena, struct object_draft *own,
         }
         if (record.kind == RECORD_FLAGS)
             all_flags |= record_number(&record);
-        else if (record_has_string(record.kind))
+        else if (record_has_string(record.kind) && !record_is_cast_call(object, &record))
             add_type_id(arena, own, record_string(object, &record),
                         record.kind == RECORD_TYPE_ID ? function : NULL, &scope.records);
+        own->has_cast_calls |= record.kind == RECORD_INDIRECT_CALL &&
+                               (object->calls_any_function || record_is_cast_call(object, &record));
         own->recorded_edges += record.kind >= RECORD_USE && record.kind <= RECORD_INDIRECT_CALL;
         if (scope.section && record_describes_body(record.kind) &&
             section_has_node(scope.section)) {

@@ -89,9 +89,13 @@ static void add_recorded_use(struct builder *builder, const elf_relocation *use)
 }
 
 static void add_indirect_call(struct builder *builder, const struct record *record) {
-    const node_id *type_id = map_find(&builder->draft->type_ids_by_name,
-                                      bytes_of_string(record_string(builder->object, record)));
-    add_edge(builder, *type_id, EDGE_INDIRECT_CALL, ORIGIN_RECORD);
+    const struct object *object = builder->object;
+    const node_id *type_id =
+        map_find(&builder->draft->type_ids_by_name, bytes_of_string(record_string(object, record)));
+    if (type_id) /* that of a cast call has no node unless it counts */
+        add_edge(builder, *type_id, EDGE_INDIRECT_CALL, ORIGIN_RECORD);
+    if (object->calls_any_function && builder->facts->cast_call && !builder->records_indirect_calls)
+        add_edge(builder, builder->facts->cast_call, EDGE_INDIRECT_CALL, ORIGIN_RECORD);
     builder->records_indirect_calls = true;
 }
 
@@ -158,8 +162,20 @@ static bool calls_through(const struct builder *builder, const elf_relocation *r
                               node_has_records(node) && !builder->records_calls);
 }
 
-static void note_address(struct builder *builder, const struct node *function) {
-    if (!function->has_type_id)
+/* Without records, a call that is set up early looks like an address that is taken. Of a closed
+ * object we know better, and its constructors are run by its own kernel. */
+static bool stays_in_closed_object(const struct builder *builder, const struct node *function,
+                                   const elf_relocation *relocation) {
+    if (!function->object->is_closed)
+        return false;
+    return builder->node->kind == NODE_CODE
+               ? relocation_symbol(builder->object, relocation)->local
+               : function_array_of(builder->node->section) != FUNCTION_ARRAY_COUNT;
+}
+
+static void note_address(struct builder *builder, const struct node *function,
+                         const elf_relocation *relocation) {
+    if (!function->has_type_id && !stays_in_closed_object(builder, function, relocation))
         VECTOR_PUSH(builder->arena, &builder->facts->objects[builder->object->index].untyped,
                     (struct untyped_address){builder->node->id, function->id});
 }
@@ -178,7 +194,7 @@ static void add_code_reference(struct builder *builder, const struct node *targe
         add_edge(builder, target->id,
                  ids_contain(&builder->typed, target->id) ? EDGE_ADDRESS : EDGE_POSSIBLE_CALL,
                  ORIGIN_RELOCATION);
-        note_address(builder, target);
+        note_address(builder, target, relocation);
     }
     if (!node_has_records(node) && (node_has_records(target) || target->object != node->object))
         node->own.flags |= USES_OTHER_OBJECT;
@@ -189,11 +205,12 @@ static void read_code_relocation(struct builder *builder, node_id code,
     const struct node *target = node_at(builder->facts, code);
     if (target->is_kernel || relocation_type(relocation) == RELOC_NONE) {
         add_edge(builder, code, EDGE_REFERENCE, ORIGIN_RELOCATION);
-    } else if (builder->node->kind == NODE_CODE) {
+    } else if (builder->node->kind == NODE_CODE &&
+               (!builder->object->is_closed || target->object == builder->object)) {
         add_code_reference(builder, target, relocation);
     } else {
         add_edge(builder, code, EDGE_ADDRESS, ORIGIN_RELOCATION);
-        note_address(builder, target);
+        note_address(builder, target, relocation);
     }
 }
 
@@ -223,7 +240,8 @@ static void read_relocation(struct builder *builder, const elf_relocation *reloc
         add_edge(builder, target, data_edge_kind(builder->facts, symbol), ORIGIN_RELOCATION);
         note_array_bound(builder, symbol);
     } else if (builder->draft->imports && symbol->kind == SYMBOL_UNDEFINED && symbol->needed &&
-               builder->node->kind == NODE_CODE && calls_through(builder, relocation)) {
+               builder->node->kind == NODE_CODE && !builder->object->is_closed &&
+               calls_through(builder, relocation)) {
         add_unknown_call(builder, symbol, ORIGIN_MACHINE_CODE);
         builder->node->own.flags |= node_has_records(builder->node) ? 0 : USES_OTHER_OBJECT;
     }

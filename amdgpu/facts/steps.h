@@ -44,6 +44,7 @@ struct object_draft {
     uint32_t section_node_count;
     uint32_t mode_flags; /* those of RECORD_WGP_MODE and RECORD_WAVE32 that its compiler writes */
     bool has_lds_tables;
+    bool has_cast_calls;
     node_id first_function;
     node_id first_section_node;
     struct node_range variables;

@@ -71,11 +71,11 @@ static void add_untyped_targets(struct connector *connector) {
         for (size_t i = 0; i < own->untyped.count; i++) {
             if (!node_is_live(graph->selection, node_at(facts, own->untyped.items[i].source)))
                 continue;
-            if (may_be_apart && !connected[o])
-                graph->left_out = objects->items[o];
-            else
+            if (!may_be_apart || connected[o])
                 add_target(connector, any_type(facts), own->untyped.items[i].function,
                            ORIGIN_RELOCATION);
+            else if (!objects->items[o]->is_closed)
+                graph->left_out = objects->items[o];
         }
     }
 }
@@ -86,6 +86,8 @@ static void add_typed_target(struct connector *connector, const struct typed_add
     const struct facts *facts = connector->graph->facts;
     const struct node *function = node_at(facts, address->function);
     add_target(connector, address->type_id, function->id, ORIGIN_RECORD);
+    if (facts->cast_call && !function->is_kernel)
+        add_target(connector, facts->cast_call, function->id, ORIGIN_RECORD);
     if (!function->has_true_type_id && !function->is_kernel)
         add_target(connector, address->pattern ? address->pattern : any_type(facts), function->id,
                    ORIGIN_RECORD);
@@ -130,7 +132,7 @@ static void widen_type_ids(struct connector *connector, const char *pattern, nod
 }
 
 const struct call_graph *connect_calls(struct job *job, const struct selection *selection,
-                                       const struct dynamic_needs *needs, bool ignore_type_ids) {
+                                       const struct dynamic_needs *needs) {
     const struct facts *facts = selection->facts;
     struct call_graph *graph = ARENA_NEW(job->arena, struct call_graph);
     *graph = (struct call_graph){
@@ -141,7 +143,7 @@ const struct call_graph *connect_calls(struct job *job, const struct selection *
             const struct typed_address *address = &facts->objects[o].typed.items[i];
             if (!can_be_called(selection, needs, address))
                 continue;
-            if (ignore_type_ids)
+            if (facts->indirect_calls == INDIRECT_CALLS_ALL)
                 add_target(&connector, any_type(facts), address->function, ORIGIN_RECORD);
             else
                 add_typed_target(&connector, address);

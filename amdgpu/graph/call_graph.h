@@ -12,10 +12,9 @@ struct call_graph {
     const struct object *left_out; /* one whose untyped functions are not among the targets */
 };
 
-/* With `ignore_type_ids`, every indirect call reaches every address-taken function. `needs` is NULL
- * under -r. */
+/* `needs` is NULL under -r. */
 const struct call_graph *connect_calls(struct job *job, const struct selection *selection,
-                                       const struct dynamic_needs *needs, bool ignore_type_ids);
+                                       const struct dynamic_needs *needs);
 
 struct edges {
     const struct edge *items;

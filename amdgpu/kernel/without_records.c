@@ -129,7 +129,7 @@ void check_kernels_without_records(struct job *job, const struct totals *totals)
                               .paths = {.job = job, .totals = totals}};
     for (size_t i = 0; i < checker.selection->kernels.count; i++) {
         const struct kernel *kernel = checker.selection->kernels.items[i];
-        if (node_has_records(node_at(checker.facts, kernel->node)))
+        if (node_has_records(node_at(checker.facts, kernel->node)) || kernel->object->is_closed)
             continue;
         if (total_of(totals, kernel->node)->flags & USES_OTHER_OBJECT)
             refuse_direct_call(&checker, kernel);

@@ -27,10 +27,10 @@
 /* clang-format off */
 static const struct layout *plan_final_link(struct link *link, const struct resolution *resolution) {
     const struct link_options *options = &link->options;
-    PHASE(const struct facts *,         facts,     read_facts,       resolution, options->allow_undefined);
+    PHASE(const struct facts *,         facts,     read_facts,       resolution, options->allow_undefined, options->indirect_calls);
     PHASE(const struct selection *,     selection, select_live,      facts, &options->select);
     PHASE(const struct dynamic_needs *, needs,     scan_relocations, selection, options->allow_undefined, &link->undefined_help);
-    PHASE(const struct call_graph *,    graph,     connect_calls,    selection, needs, options->ignore_type_ids);
+    PHASE(const struct call_graph *,    graph,     connect_calls,    selection, needs);
     PHASE(const struct totals *,        totals,    propagate_usage,  graph);
     STEP(check_callees, totals);
     PHASE(const struct lds_reach *,     reach,     find_lds_reach,   totals);
@@ -46,9 +46,9 @@ static const struct layout *plan_final_link(struct link *link, const struct reso
 
 /* The list for -r, which keeps everything and allocates nothing. */
 static const struct layout *plan_partial_link(struct link *link, const struct resolution *resolution) {
-    PHASE(const struct facts *,      facts,     read_facts,       resolution, false);
+    PHASE(const struct facts *,      facts,     read_facts,       resolution, false, INDIRECT_CALLS_TYPE_ID);
     PHASE(const struct selection *,  selection, select_live,      facts, &(struct select_options){0});
-    PHASE(const struct call_graph *, graph,     connect_calls,    selection, NULL, false);
+    PHASE(const struct call_graph *, graph,     connect_calls,    selection, NULL);
     PHASE(const struct totals *,     totals,    propagate_usage,  graph);
     STEP(check_kernels_without_records, totals);
     PHASE(const struct layout *,     layout,    plan_relocatable, selection, &link->options.output);

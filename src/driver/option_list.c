@@ -38,7 +38,7 @@ static const struct option_spec SPECS[] = {
     {OPT_SONAME,             'h', "soname",           VALUE("NAME"),   "Set DT_SONAME"},
 
     {OPT_STACK_SIZE,         0,   "stack-size",       VALUE("[KERNEL=]BYTES"), "Stack for recursive kernels, or for KERNEL"},
-    {OPT_INDIRECT_CALLS,     0,   "indirect-calls",   VALUE("typeid|all"), "Which address-taken functions an indirect call reaches"},
+    {OPT_INDIRECT_CALLS,     0,   "indirect-calls",   VALUE("auto|typeid|all"), "Which address-taken functions an indirect call reaches"},
     {OPT_MAX_VGPRS,          0,   "max-vgprs",        VALUE("N"),      "Fail if a kernel needs more VGPRs"},
     {OPT_MAX_STACK,          0,   "max-stack",        VALUE("BYTES"),  "Fail if a kernel needs more stack"},
     {OPT_MAX_LDS,            0,   "max-lds",          VALUE("BYTES"),  "Fail if a kernel needs more LDS"},

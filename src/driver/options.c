@@ -190,7 +190,7 @@ static void apply(struct job *job, struct link_options *options, const struct op
     case OPT_FULL_NAMES:         options->report.full_names = true; break;
     case OPT_GC_SECTIONS:        options->select.gc_sections = true; break;
     case OPT_HELP:               print_help(job); options->only_inform = true; break;
-    case OPT_INDIRECT_CALLS:     options->ignore_type_ids = choice_of(job, use, "typeid, all") == 1; break;
+    case OPT_INDIRECT_CALLS:     options->indirect_calls = (enum indirect_calls)choice_of(job, use, "auto, typeid, all"); break;
     case OPT_KERNELS_USED:       VECTOR_PUSH(arena, &options->select.kernels_used, value); break;
     case OPT_KEYWORD:            apply_keyword(job, options, value); break;
     case OPT_LAUNCHER:           set_launcher(job, &options->lto.codegen, value); break;
@@ -347,7 +347,7 @@ const char *link_option_for_images(const struct link_options *options) {
     } uses[] = {
         {options->select.kernels_used.count > 0, "--kernels-used"},
         {options->stack_sizes.count > 0, "--stack-size"},
-        {options->ignore_type_ids, "--indirect-calls=all"},
+        {options->indirect_calls == INDIRECT_CALLS_ALL, "--indirect-calls=all"},
         {budgets->max_vgprs != UINT64_MAX, "--max-vgprs"},
         {budgets->max_stack != UINT64_MAX, "--max-stack"},
         {budgets->max_lds != UINT64_MAX, "--max-lds"},

@@ -12,7 +12,7 @@ struct link_options {
     struct lto_options lto;
     struct select_options select;
     bool allow_undefined;
-    bool ignore_type_ids;
+    enum indirect_calls indirect_calls;
     stack_request_vector stack_sizes;
     struct budgets budgets;
     bool verify;

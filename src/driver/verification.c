@@ -30,6 +30,8 @@ static bool add_files(struct arena *arena, struct objlink_verifier *verifier,
         added = objlink_verifier_add_memory(verifier, object->name, content.data, content.size);
         if (added)
             verifier_redirect_symbols(verifier, redirected_names(arena, resolution, object));
+        if (added && object->is_closed)
+            verifier_mark_closed(verifier);
     }
     return added;
 }

@@ -19,6 +19,8 @@ struct member {
     struct bytes content;
     struct object *object; /* once it is read; stays NULL for an empty file */
     bool is_piece;         /* of the optimizer, whose references --wrap has already led elsewhere */
+    bool is_closed;        /* the optimizer sets these two; `struct object` says what they mean */
+    bool calls_any_function;
     enum { MEMBER_IDLE, MEMBER_QUEUED, MEMBER_LINKED } state;
     enum { SUITS_UNKNOWN, SUITS_THE_LINK, SUITS_ANOTHER_TARGET } suits;
 };

@@ -43,6 +43,12 @@ struct object {
     size_t scope_count;
     struct object_metadata metadata;
 
+    /* It has no records, since LLVM compiled it as a whole program, and the optimizer has proved
+     * that none of its calls leaves it. Code with records calls none of its local functions. */
+    bool is_closed;
+    /* It is compiled from bitcode with an indirect call that may go through a cast pointer. */
+    bool calls_any_function;
+
     /* Symbol resolution sets these. */
     size_t index;    /* in the link */
     size_t position; /* the input at which a linker that reads in order would have linked it */

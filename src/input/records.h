@@ -56,6 +56,11 @@ static inline bool record_has_string(uint8_t kind) {
     return kind == RECORD_INDIRECT_CALL || kind == RECORD_TYPE_ID;
 }
 
+static inline bool record_is_cast_call(const struct object *object, const struct record *record) {
+    return record->kind == RECORD_INDIRECT_CALL &&
+           strcmp(record_string(object, record), TYPE_ID_OF_CAST_CALL) == 0;
+}
+
 /* Whether the kind says what a function needs. A scope with none of these only names a type id. */
 static inline bool record_describes_body(uint8_t kind) {
     return (kind >= RECORD_FLAGS && kind <= RECORD_INDIRECT_CALL) || kind == RECORD_OCCUPANCY;

@@ -47,6 +47,12 @@ static void copy(struct merger *merger, const struct section *from, const struct
     }
 }
 
+/* The call keeps its own id too, for a link that trusts type ids. */
+static void add_cast_call(struct merger *merger) {
+    uint32_t string = string_offset(merger, TYPE_ID_OF_CAST_CALL);
+    append(merger, RECORD_INDIRECT_CALL, bytes_of(&string, sizeof string));
+}
+
 enum scope_part { PART_BODY = 1, PART_TYPE_IDS = 2 };
 
 static enum scope_part part_of(const struct record *record) {
@@ -58,6 +64,7 @@ static void copy_scope(struct merger *merger, struct record_cursor cursor, unsig
                        struct record_reference function) {
     static const uint8_t NO_ADDRESS[8];
     bool opened = false;
+    bool calls_indirectly = false;
     struct record record;
     while (record_next_in_scope(&cursor, &record)) {
         if (!(part_of(&record) & parts))
@@ -69,7 +76,10 @@ static void copy_scope(struct merger *merger, struct record_cursor cursor, unsig
             opened = true;
         }
         copy(merger, cursor.section, &record);
+        calls_indirectly |= record.kind == RECORD_INDIRECT_CALL;
     }
+    if (calls_indirectly && merger->object->calls_any_function)
+        add_cast_call(merger);
 }
 
 /* A copy that lost still marks the winner as address-taken. Its needs stay with its own code, if

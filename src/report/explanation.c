@@ -166,6 +166,10 @@ static void explain_indirect_calls(struct explanation *explanation) {
         if (range_has(explanation->resources->facts->type_patterns, node->id))
             buffer_printf(&explanation->text, "\n    type %s, which may lack a prototype",
                           node->name);
+        else if (node->id == explanation->resources->facts->cast_call)
+            buffer_printf(&explanation->text,
+                          "\n    any type, first called in %s, whose pointer may be cast",
+                          label(explanation, use.user));
         else if (node->name)
             buffer_printf(&explanation->text, "\n    type %s, first called in %s", node->name,
                           label(explanation, use.user));

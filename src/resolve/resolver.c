@@ -55,6 +55,8 @@ static void link_member(struct resolver *resolver, struct member *member, size_t
     if (!member->object)
         return;
     member->object->position = position;
+    member->object->is_closed = member->is_closed;
+    member->object->calls_any_function = member->calls_any_function;
     VECTOR_PUSH(resolver->job->arena, linked, member->object);
     VECTOR_PUSH(resolver->job->arena, &resolver->result->members, member);
     resolver_append(resolver, member->object);

@@ -138,6 +138,7 @@ static struct kernel_needs needs_of(const struct image_match *match, const struc
     return (struct kernel_needs){.graph = graph,
                                  .node = node,
                                  .by_link_rules = function->records != NULL,
+                                 .is_closed = input->module->is_closed,
                                  .compiled = function->kernel,
                                  .occupancy = function->records ? function->records->occupancy : 0,
                                  .complete = !is_open};

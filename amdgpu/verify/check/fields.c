@@ -169,7 +169,7 @@ static bool check_dynamic_stack(struct field_check *check) {
             compare_switch(check, dynamic, KEY, listed, compiled_number(check, KEY));
     }
     if (dynamic.amount && !by_link_rules && !check->needs->awaits_link &&
-        (kernel->descriptor.dynamic_stack || !has_flag))
+        !check->needs->is_closed && (kernel->descriptor.dynamic_stack || !has_flag))
         report_undecided(&kernel->subject, "dynamic-stack",
                          "the depth of the stack is unknown, since it reaches %s: %s", dynamic.unit,
                          path_to(check, dynamic.cause));
@@ -377,7 +377,8 @@ void report_unknown_code(struct module_kernel *kernel, const struct kernel_needs
     for (size_t i = 0; i < COUNT_OF(UNKNOWNS); i++) {
         enum measure measure = UNKNOWNS[i].measure;
         bool decided =
-            needs->by_link_rules ? measure == REACH_INDIRECT_CALL : measure == REACH_NO_RECORDS;
+            (measure == REACH_INDIRECT_CALL && (needs->by_link_rules || needs->is_closed)) ||
+            (measure == REACH_NO_RECORDS && !needs->by_link_rules);
         if (!decided && reach_of(needs->graph, needs->node, measure))
             report_undecided(&kernel->subject, UNKNOWNS[i].check, "it reaches %s: %s",
                              UNKNOWNS[i].what, reach_path(needs->graph, needs->node, measure));

@@ -8,8 +8,9 @@
 struct kernel_needs {
     const struct reach_graph *graph;
     uint32_t node;
-    bool by_link_rules;                   /* if not, only what the machine code proves counts */
-    bool awaits_link;                     /* so only the kernel's own code counts */
+    bool by_link_rules; /* if not, only what the machine code proves counts */
+    bool is_closed;     /* the compiler has allowed for its indirect calls and its recursion */
+    bool awaits_link;   /* so only the kernel's own code counts */
     const struct module_kernel *compiled; /* the kernel in its object; NULL for an image alone */
     bool complete;                        /* all needs are known, so anything more is excess */
     bool lds_complete;

@@ -170,7 +170,8 @@ static void add_pointer(struct builder *builder, const struct linked_object *inp
     } else if (function) {
         uint32_t node = node_of_function(place.input, function);
         bool is_called = user != NO_NODE && builder->last_caller[node] == user + 1;
-        if (!is_called && !function->kernel)
+        bool is_private = place.input->module->is_closed && !global;
+        if (!is_called && !function->kernel && !is_private)
             targets_add_address(&builder->targets, node);
     } else if (place.input && builder->variables && user != NO_NODE) {
         const variable_vector *variables =
@@ -233,8 +234,11 @@ static void add_recorded_edges(struct builder *builder, const struct linked_obje
                                uint32_t node, const struct function_records *scope) {
     for (size_t i = 0; i < scope->calls.count; i++)
         add_call(builder, input, node, (struct call_site){.callee = scope->calls.items[i]});
-    for (size_t i = 0; i < scope->indirect_calls.count; i++)
+    for (size_t i = 0; i < scope->indirect_calls.count; i++) {
         targets_add_call(&builder->targets, node, scope->indirect_calls.items[i]);
+        builder->link->may_lack_targets |=
+            strcmp(scope->indirect_calls.items[i], TYPE_ID_OF_CAST_CALL) == 0;
+    }
     for (size_t i = 0; i < scope->lds_symbols.count; i++)
         add_lds_use(builder, node, input->lds[scope->lds_symbols.items[i]], LDS_NO_ADDRESS);
 }

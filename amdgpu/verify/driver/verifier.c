@@ -14,6 +14,7 @@ struct source {
     const char *name;
     struct bytes content;
     bool is_path;
+    bool is_closed;
     const char *const *redirections;
 };
 
@@ -48,6 +49,7 @@ static bool open_sources(struct objlink_verifier *verifier) {
         for (size_t j = first; j < verifier->modules.count; j++) {
             verifier->modules.items[j]->source = file;
             verifier->modules.items[j]->redirections = source->redirections;
+            verifier->modules.items[j]->is_closed = source->is_closed;
         }
     }
     for (size_t i = 0; i < verifier->modules.count; i++) {
@@ -259,6 +261,10 @@ void objlink_verifier_on_progress(struct objlink_verifier *verifier,
 
 void verifier_redirect_symbols(struct objlink_verifier *verifier, const char *const *names) {
     verifier->sources.items[verifier->sources.count - 1].redirections = names;
+}
+
+void verifier_mark_closed(struct objlink_verifier *verifier) {
+    verifier->sources.items[verifier->sources.count - 1].is_closed = true;
 }
 
 void verifier_configure(struct objlink_verifier *verifier, unsigned threads, const char *libllvm) {

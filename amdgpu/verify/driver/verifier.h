@@ -11,4 +11,7 @@ void verifier_configure(struct objlink_verifier *verifier, unsigned threads, con
  * --defsym sends it to, or NULL. Such an entry defines nothing. The array is borrowed. */
 void verifier_redirect_symbols(struct objlink_verifier *verifier, const char *const *names);
 
+/* Likewise: the object has no records, and none of its calls leaves it. */
+void verifier_mark_closed(struct objlink_verifier *verifier);
+
 #endif

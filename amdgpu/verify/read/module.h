@@ -73,6 +73,7 @@ struct module {
     bool is_image;
     bool is_member; /* of an archive, so a link may have left it out */
     bool has_records;
+    bool is_closed; /* as for verifier_mark_closed */
     bool disassembled;
     struct elf_symbols symbols; /* .symtab; .dynsym in an image without one */
     struct elf_symbols dynamic_symbols;

@@ -73,5 +73,5 @@ void program_take_address(struct test_program *program, node_id function) {
 }
 
 const struct totals *program_totals(struct test_program *program) {
-    return propagate_usage(test_job, connect_calls(test_job, &program->selection, NULL, false));
+    return propagate_usage(test_job, connect_calls(test_job, &program->selection, NULL));
 }
