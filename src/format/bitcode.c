@@ -2,7 +2,7 @@
 #include "format/bitcode.h"
 
 #include "format/bitstream.h"
-#include "format/offload_binary.h"
+#include "format/file_kind.h"
 
 #include <elf.h>
 

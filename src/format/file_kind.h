@@ -4,6 +4,9 @@
 
 #include "support/bytes.h"
 
+/* Where a host object, be it ELF or bitcode, keeps its offload binaries. */
+#define OFFLOAD_SECTION ".llvm.offloading"
+
 enum file_kind {
     FILE_UNKNOWN,
     FILE_EMPTY,

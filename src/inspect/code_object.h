@@ -3,8 +3,8 @@
 #define INSPECT_CODE_OBJECT_H
 
 #include "amdgpu/kernel/occupancy.h"
-#include "format/device_files.h"
 #include "inspect/figures.h"
+#include "offload/device_files.h"
 
 enum code_kind { CODE_IMAGE, CODE_OBJECT, CODE_BITCODE };
 

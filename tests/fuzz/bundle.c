@@ -1,7 +1,7 @@
 /* Plain and compressed offload bundles. */
 #include "harness/fuzz.h"
 
-#include "format/bundle.h"
+#include "offload/bundle.h"
 
 bool fuzz_input(struct job *job, struct bytes input) {
     bundle_entry_vector entries = {0};

@@ -1,7 +1,7 @@
 /* Offload binaries. An image that is read can be written and read again. */
 #include "harness/fuzz.h"
 
-#include "format/offload_binary.h"
+#include "offload/offload_binary.h"
 
 static void check_round_trip(struct job *job, const struct offload_image *image) {
     uint64_t offset;

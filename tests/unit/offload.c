@@ -1,8 +1,8 @@
 #include "harness/unit.h"
 
 #include "amdgpu/abi/target_id.h"
-#include "format/bundle.h"
-#include "format/offload_binary.h"
+#include "offload/bundle.h"
+#include "offload/offload_binary.h"
 
 static struct bytes copy_of(struct bytes content, size_t size) {
     return bytes_of(arena_copy(test_arena, content.data, size), size);

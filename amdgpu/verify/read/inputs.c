@@ -1,6 +1,6 @@
 #include "amdgpu/verify/read/inputs.h"
 
-#include "format/device_files.h"
+#include "offload/device_files.h"
 
 bool open_modules(struct job *job, const char *name, struct bytes content, module_vector *modules) {
     device_file_vector files = {0};

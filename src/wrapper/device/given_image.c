@@ -1,6 +1,6 @@
 /* The finished images of --override-image and --embed-image: ELF files, or containers of them. */
-#include "format/bundle.h"
 #include "format/elf_file.h"
+#include "offload/bundle.h"
 #include "support/input_file.h"
 #include "wrapper/command/triple.h"
 #include "wrapper/device/device_link.h"

@@ -1,6 +1,6 @@
 #include "wrapper/device/package.h"
 
-#include "format/bundle.h"
+#include "offload/bundle.h"
 #include "wrapper/command/programs.h"
 #include "wrapper/command/triple.h"
 #include "wrapper/device/device_link.h"

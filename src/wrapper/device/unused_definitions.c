@@ -1,6 +1,6 @@
 #include "wrapper/device/unused_definitions.h"
 
-#include "format/bundle.h"
+#include "offload/bundle.h"
 #include "wrapper/device/unit_symbols.h"
 
 enum { FILES_SHOWN = 3 };

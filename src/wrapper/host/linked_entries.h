@@ -2,7 +2,7 @@
 #ifndef WRAPPER_HOST_LINKED_ENTRIES_H
 #define WRAPPER_HOST_LINKED_ENTRIES_H
 
-#include "format/offload_binary.h"
+#include "offload/offload_binary.h"
 
 struct linked_entry {
     const char *name;

@@ -1,7 +1,7 @@
 /* The calls and their order are those of the code that clang makes without -fgpu-rdc. */
 #include "wrapper/host/registration.h"
 
-#include "format/bundle.h"
+#include "offload/bundle.h"
 #include "wrapper/host/entry_loop.h"
 #include "wrapper/scan/older_driver.h"
 

@@ -1,8 +1,8 @@
 #include "wrapper/host/relocatable.h"
 
-#include "format/bundle.h"
 #include "format/elf_file.h"
-#include "format/offload_binary.h"
+#include "offload/bundle.h"
+#include "offload/offload_binary.h"
 #include "support/input_file.h"
 #include "support/map.h"
 #include "support/output_file.h"

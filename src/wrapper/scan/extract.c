@@ -1,8 +1,8 @@
 #include "wrapper/scan/extract.h"
 
 #include "format/bitcode.h"
-#include "format/bundle.h"
 #include "format/elf_file.h"
+#include "offload/bundle.h"
 #include "wrapper/scan/older_driver.h"
 
 struct extraction {

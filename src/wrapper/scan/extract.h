@@ -2,7 +2,7 @@
 #ifndef WRAPPER_SCAN_EXTRACT_H
 #define WRAPPER_SCAN_EXTRACT_H
 
-#include "format/offload_binary.h"
+#include "offload/offload_binary.h"
 #include "wrapper/scan/host_files.h"
 
 /* What one translation unit holds for one target. */

@@ -1,6 +1,6 @@
 #include "wrapper/scan/older_driver.h"
 
-#include "format/bundle.h"
+#include "offload/bundle.h"
 #include "support/map.h"
 
 /* What follows FATBIN_SYMBOL in the name of global entry `index`; NULL if it has another name. */

@@ -1,6 +1,6 @@
 /* Opens archives, host files, bundles and offload binaries, down to the device code in them. */
-#ifndef FORMAT_DEVICE_FILES_H
-#define FORMAT_DEVICE_FILES_H
+#ifndef OFFLOAD_DEVICE_FILES_H
+#define OFFLOAD_DEVICE_FILES_H
 
 #include "support/job.h"
 #include "support/vector.h"

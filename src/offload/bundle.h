@@ -1,6 +1,6 @@
 /* Clang offload bundles, plain and compressed: the container that the HIP runtime loads. */
-#ifndef FORMAT_BUNDLE_H
-#define FORMAT_BUNDLE_H
+#ifndef OFFLOAD_BUNDLE_H
+#define OFFLOAD_BUNDLE_H
 
 #include "support/job.h"
 #include "support/vector.h"

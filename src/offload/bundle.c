@@ -1,5 +1,5 @@
 /* The formats are in clang's documentation, under "Clang Offload Bundler". */
-#include "format/bundle.h"
+#include "offload/bundle.h"
 
 #include "support/buffer.h"
 

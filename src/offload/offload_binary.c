@@ -1,6 +1,5 @@
-#include "format/offload_binary.h"
+#include "offload/offload_binary.h"
 
-#include "format/file_kind.h"
 #include "support/buffer.h"
 
 #define MAGIC "\x10\xff\x10\xad"

@@ -1,12 +1,11 @@
 /* OffloadBinary: the container in which clang keeps device code inside a host object, and in which
  * the OpenMP runtime gets linked images. Versions 1 and 2 are read; version 1 is written. */
-#ifndef FORMAT_OFFLOAD_BINARY_H
-#define FORMAT_OFFLOAD_BINARY_H
+#ifndef OFFLOAD_OFFLOAD_BINARY_H
+#define OFFLOAD_OFFLOAD_BINARY_H
 
+#include "format/file_kind.h"
 #include "support/job.h"
 #include "support/vector.h"
-
-#define OFFLOAD_SECTION ".llvm.offloading"
 
 enum { OFFLOAD_SECTION_TYPE = 0x6fff4c0b, OFFLOAD_MAX_NAME = 1024 /* of a triple or an arch */ };
 
