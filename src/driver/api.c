@@ -1,6 +1,7 @@
 /* The linking half of the public interface. */
 #include "driver/api.h"
 #include "driver/link.h"
+#include "driver/option_words.h"
 
 struct objlink_linker {
     struct arena arena;
@@ -16,6 +17,7 @@ struct addition {
     const char *const *arguments;
     const char *name;
     struct bytes memory;
+    bool lazy;
 };
 
 struct objlink_linker *objlink_linker_create(objlink_handler *handler, void *user) {
@@ -52,6 +54,20 @@ static bool is_unused(struct objlink_linker *linker) {
     return !linker->has_run;
 }
 
+static bool note_options_for_replay(void *argument) {
+    struct link *link = argument;
+    link->options.report.replay = option_words(link->job->arena, &link->options, WORDS_FOR_REPLAY);
+    return true;
+}
+
+bool linker_set_options(struct objlink_linker *linker, const struct link_options *options,
+                        unsigned threads) {
+    linker->link.options = *options;
+    linker->job.threads = threads;
+    linker->job.threads_are_fixed = true;
+    return job_run(&linker->job, note_options_for_replay, &linker->link);
+}
+
 static bool add_arguments(void *argument) {
     const struct addition *addition = argument;
     struct link *link = &addition->linker->link;
@@ -67,18 +83,23 @@ bool objlink_linker_add_arguments(struct objlink_linker *linker, size_t count,
 static bool add_memory(void *argument) {
     const struct addition *addition = argument;
     struct link *link = &addition->linker->link;
-    struct input_request request = {
-        INPUT_MEMORY, arena_format(link->job->arena, "%s", addition->name), addition->memory,
-        link->options.whole_archive, link->options.lazy};
+    struct input_request request = {INPUT_MEMORY,
+                                    arena_format(link->job->arena, "%s", addition->name),
+                                    addition->memory, link->options.whole_archive, addition->lazy};
     VECTOR_PUSH(link->job->arena, &link->options.input.requests, request);
     return true;
 }
 
+bool linker_add_unit(struct objlink_linker *linker, const char *name, struct bytes content,
+                     bool lazy) {
+    struct addition addition = {linker, .name = name, .memory = content, .lazy = lazy};
+    return is_unused(linker) && job_run(&linker->job, add_memory, &addition);
+}
+
 bool objlink_linker_add_memory(struct objlink_linker *linker, const char *name, const void *data,
                                size_t size) {
-    struct addition addition = {linker, .name = name ? name : "<memory>",
-                                .memory = bytes_of(data, size)};
-    return is_unused(linker) && job_run(&linker->job, add_memory, &addition);
+    return linker_add_unit(linker, name ? name : "<memory>", bytes_of(data, size),
+                           linker->link.options.lazy);
 }
 
 static bool run(void *argument) {

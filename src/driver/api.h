@@ -2,8 +2,17 @@
 #ifndef DRIVER_API_H
 #define DRIVER_API_H
 
-#include "input/inputs.h"
+#include "driver/options.h"
 #include "select/undefined_symbols.h"
+
+/* The first call on a new linker. `options` has no inputs, and sets only what option_words spells,
+ * so that --reproduce can. What it points to must outlive the linker. Arguments may follow. */
+bool linker_set_options(struct objlink_linker *linker, const struct link_options *options,
+                        unsigned threads);
+
+/* As objlink_linker_add_memory. A `lazy` unit is linked only if it is needed. */
+bool linker_add_unit(struct objlink_linker *linker, const char *name, struct bytes content,
+                     bool lazy);
 
 void linker_set_undefined_hint(struct objlink_linker *linker, undefined_symbol_hint *hint,
                                void *user);

@@ -1,13 +1,18 @@
 #include "wrapper/device/clang_options.h"
 
+#include "driver/bitcode_options.h"
 #include "support/input_file.h"
 #include "support/split.h"
-#include "wrapper/device/device_link.h"
+
+/* In a --device-linker value, so that each link can write a report of its own. */
+#define TARGET_PLACEHOLDER "{target}"
 
 enum action {
     NO_EFFECT,
     UNSUPPORTED,
-    TRANSLATE,        /* into the rule's text and the value */
+    LINKER_WORD, /* these three are the rule's text and the value */
+    LLVM_OPTION,
+    FEATURE,
     ASK_CLANG,        /* it selects libraries */
     LINKER_ARGUMENTS, /* the value is a list of them */
     LEVEL,
@@ -22,26 +27,26 @@ enum action {
 static const struct rule {
     const char *pattern;
     enum action action;
-    const char *text; /* the linker's option, or for UNSUPPORTED what to tell the user */
+    const char *text; /* for UNSUPPORTED, what to tell the user */
 } RULES[] = {
-    {"-Xlinker ", TRANSLATE, ""},
+    {"-Xlinker ", LINKER_WORD, ""},
     {"-Wl,*", LINKER_ARGUMENTS, NULL},
-    {"-l*", TRANSLATE, "-l"},
-    {"-L*", TRANSLATE, "-L"},
-    {"-mllvm ", TRANSLATE, "-mllvm="},
-    {"-mllvm=*", TRANSLATE, "-mllvm="},
+    {"-l*", LINKER_WORD, "-l"},
+    {"-L*", LINKER_WORD, "-L"},
+    {"-mllvm ", LLVM_OPTION, ""},
+    {"-mllvm=*", LLVM_OPTION, ""},
     {"-O*", LEVEL, NULL},
-    {"--hipstdpar", TRANSLATE, "-mllvm=-amdgpu-enable-hipstdpar"},
-    {"-fslp-vectorize", TRANSLATE, "-mllvm=-vectorize-slp=1"},
-    {"-fno-slp-vectorize", TRANSLATE, "-mllvm=-vectorize-slp=0"},
-    {"-gdwarf-aranges", TRANSLATE, "-mllvm=-generate-arange-section"},
-    {"-mwavefrontsize64", TRANSLATE, "-plugin-opt=-mattr=+wavefrontsize64"},
-    {"-mcumode", TRANSLATE, "-plugin-opt=-mattr=+cumode"},
-    {"-mno-cumode", TRANSLATE, "-plugin-opt=-mattr=-cumode"},
+    {"--hipstdpar", LLVM_OPTION, "-amdgpu-enable-hipstdpar"},
+    {"-fslp-vectorize", LLVM_OPTION, "-vectorize-slp=1"},
+    {"-fno-slp-vectorize", LLVM_OPTION, "-vectorize-slp=0"},
+    {"-gdwarf-aranges", LLVM_OPTION, "-generate-arange-section"},
+    {"-mwavefrontsize64", FEATURE, "+wavefrontsize64"},
+    {"-mcumode", FEATURE, "+cumode"},
+    {"-mno-cumode", FEATURE, "-cumode"},
 
-    {"-Rpass=*", TRANSLATE, "-mllvm=-pass-remarks="},
-    {"-Rpass-missed=*", TRANSLATE, "-mllvm=-pass-remarks-missed="},
-    {"-Rpass-analysis=*", TRANSLATE, "-mllvm=-pass-remarks-analysis="},
+    {"-Rpass=*", LLVM_OPTION, "-pass-remarks="},
+    {"-Rpass-missed=*", LLVM_OPTION, "-pass-remarks-missed="},
+    {"-Rpass-analysis=*", LLVM_OPTION, "-pass-remarks-analysis="},
     {"-fsave-optimization-record", RECORD_FORMAT, NULL},
     {"-fsave-optimization-record=*", RECORD_FORMAT, NULL},
     {"-foptimization-record-file=*", RECORD_FILE, NULL},
@@ -95,7 +100,7 @@ static const struct rule {
 struct translation {
     struct job *job;
     const struct device_link *link;
-    string_vector words;
+    struct amdgpu_request request;
     string_vector for_clang;
     bool saves_record;
     const char *record_format;
@@ -119,16 +124,40 @@ static const struct rule *match(const string_vector *options, size_t *at, const 
 }
 
 /* As clang maps them for a link: -Os and -Oz are 2, -Og and -O are 1, -Ofast and -O4 are 3. */
-static const char *level_of(const char *level) {
-    static const char *const LEVELS[] = {"0", "1", "2"};
+static unsigned level_of(const char *level) {
     if (*level >= '0' && *level <= '2')
-        return LEVELS[*level - '0'];
-    return !*level || *level == 'g' ? "1" : *level == 's' || *level == 'z' ? "2" : "3";
+        return (unsigned)(*level - '0');
+    return !*level || *level == 'g' ? 1 : *level == 's' || *level == 'z' ? 2 : 3;
 }
 
-static void add(struct translation *translation, const char *option, const char *value) {
-    struct arena *arena = translation->job->arena;
-    VECTOR_PUSH(arena, &translation->words, arena_format(arena, "%s%s", option, value));
+static const char *with_target(const struct translation *translation, const char *word) {
+    const char *mark = strstr(word, TARGET_PLACEHOLDER);
+    if (!mark)
+        return word;
+    return arena_format(translation->job->arena, "%.*s%s%s", (int)(mark - word), word,
+                        translation->link->arch, mark + strlen(TARGET_PLACEHOLDER));
+}
+
+static void add_words(struct translation *translation, string_vector words) {
+    for (size_t i = 0; i < words.count; i++)
+        VECTOR_PUSH(translation->job->arena, &translation->request.words,
+                    with_target(translation, words.items[i]));
+}
+
+static void add_word(struct translation *translation, const char *word) {
+    add_words(translation, (string_vector){&word, 1, 1});
+}
+
+static void add_llvm_word(struct translation *translation, const char *word) {
+    add_llvm_option(translation->job->arena, &translation->request.options.lto.codegen,
+                    with_target(translation, word));
+}
+
+static void add_features(struct translation *translation, const char *features) {
+    struct lto_options *lto = &translation->request.options.lto;
+    lto->features = lto->features
+                        ? arena_format(translation->job->arena, "%s,%s", lto->features, features)
+                        : features;
 }
 
 static void apply_to_record(struct translation *translation, enum action action,
@@ -137,7 +166,7 @@ static void apply_to_record(struct translation *translation, enum action action,
     if (action == RECORD_FORMAT && *value)
         translation->record_format = value;
     else if (action == RECORD_FILE)
-        translation->record_file = value;
+        translation->record_file = with_target(translation, value);
     else if (action == RECORD_PASSES)
         translation->record_passes = value;
 }
@@ -152,17 +181,23 @@ static void apply(struct translation *translation, const struct rule *rule, cons
         job_warning(translation->job, "%s: %s has no effect on the device link; %s",
                     translation->link->arch, option, rule->text);
         break;
-    case TRANSLATE:
-        add(translation, rule->text, value);
+    case LINKER_WORD:
+        add_word(translation, arena_format(arena, "%s%s", rule->text, value));
+        break;
+    case LLVM_OPTION:
+        add_llvm_word(translation, arena_format(arena, "%s%s", rule->text, value));
+        break;
+    case FEATURE:
+        add_features(translation, rule->text);
         break;
     case ASK_CLANG:
         VECTOR_PUSH(arena, &translation->for_clang, option);
         break;
     case LINKER_ARGUMENTS:
-        strings_append(arena, &translation->words, split_at(arena, value, ','));
+        add_words(translation, split_at(arena, value, ','));
         break;
     case LEVEL:
-        add(translation, "-plugin-opt=O", level_of(value));
+        translation->request.options.lto.level = level_of(value);
         break;
     default:
         apply_to_record(translation, rule->action, value);
@@ -177,7 +212,7 @@ static void translate(struct translation *translation, string_vector options) {
         if (rule)
             apply(translation, rule, option, value);
         else if (option[0] != '-')
-            add(translation, option, "");
+            add_word(translation, option);
         else
             job_warning(translation->job,
                         "%s: --device-compiler=%s has no effect without --amdgpu-lto",
@@ -187,19 +222,42 @@ static void translate(struct translation *translation, string_vector options) {
 
 /* The files have the names that the stock link gives them. A name of the user's gets the target id
  * as well if there are several links, which would otherwise all write one file. */
-static void add_record_options(struct translation *translation, const struct wrapper *wrapper) {
+static void set_record_options(struct translation *translation, const struct link_task *task) {
     struct arena *arena = translation->job->arena;
+    struct lto_options *lto = &translation->request.options.lto;
     const char *stem = translation->record_file;
     if (!stem)
-        stem = arena_format(arena, "%s/%s", path_folder(arena, wrapper->host.output),
-                            image_name(arena, wrapper, translation->link));
-    else if (translation->link->has_siblings)
-        stem = arena_format(arena, "%s.%s", stem, translation->link->arch);
-    add(translation, "--opt-remarks-filename=",
-        arena_format(arena, "%s.opt.ld.%s", stem, translation->record_format));
-    add(translation, "--opt-remarks-format=", translation->record_format);
-    if (translation->record_passes)
-        add(translation, "--opt-remarks-passes=", translation->record_passes);
+        stem = arena_format(arena, "%s/%s", path_folder(arena, task->wrapper->host.output),
+                            task->image_name);
+    else if (task->link->has_siblings)
+        stem = arena_format(arena, "%s.%s", stem, task->link->arch);
+    check_remark_format(translation->job, translation->record_format);
+    lto->remarks_file = arena_format(arena, "%s.opt.ld.%s", stem, translation->record_format);
+    lto->codegen.remark_passes = translation->record_passes;
+}
+
+static void set_own_options(struct translation *translation, const struct link_task *task) {
+    const struct wrapper_options *own = &task->wrapper->options;
+    const struct target_name *target = &task->link->name;
+    struct link_options *options = &translation->request.options;
+    link_options_init(options);
+    options->select.gc_sections = true; /* what LTO would have dropped */
+    if (*target->processor)
+        options->resolve.processor = options->lto.processor = target->processor;
+    const char *features = target_name_features(translation->job->arena, target);
+    if (*features)
+        add_features(translation, features);
+    options->verify = own->verify;
+    options->lto.codegen.libllvm = own->libllvm;
+    options->lto.codegen.verbose = own->verbose;
+    if (own->save_temps)
+        options->lto.codegen.temporaries =
+            workspace_path(translation->job, task->wrapper->workspace, task->image_name);
+    for (size_t i = 0; i < own->llvm_options.count; i++)
+        add_llvm_word(translation, own->llvm_options.items[i]);
+    for (size_t i = 0; i < own->remark_options.count; i++)
+        add_llvm_word(translation, own->remark_options.items[i]);
+    add_words(translation, own->bitcode_options);
 }
 
 static bool may_search_for_libraries(const string_vector *words) {
@@ -210,21 +268,18 @@ static bool may_search_for_libraries(const string_vector *words) {
     return false;
 }
 
-string_vector amdgpu_linker_options(struct job *job, const struct wrapper *wrapper,
-                                    const struct device_link *link) {
-    struct arena *arena = job->arena;
-    const struct wrapper_options *options = &wrapper->options;
+struct amdgpu_request make_amdgpu_request(struct job *job, const struct link_task *task) {
+    const struct wrapper_options *options = &task->wrapper->options;
+    const struct device_link *link = task->link;
     struct translation translation = {.job = job, .link = link, .record_format = "yaml"};
-    translate(&translation, options_for_link(arena, &options->device_compiler, link));
+    set_own_options(&translation, task);
+    translate(&translation, options_for_link(job->arena, &options->device_compiler, link));
     if (translation.saves_record)
-        add_record_options(&translation, wrapper);
-    if (options->save_temps)
-        add(&translation, "--save-temps=",
-            workspace_path(job, wrapper->workspace, image_name(arena, wrapper, link)));
-    strings_append(arena, &translation.words,
-                   options_for_link(arena, &options->device_linker, link));
+        set_record_options(&translation, task);
+    add_words(&translation, options_for_link(job->arena, &options->device_linker, link));
     /* Starting clang takes longer than a small link, so most links do without it. */
-    if (translation.for_clang.count || may_search_for_libraries(&translation.words))
-        add_clang_libraries(job, wrapper, link, translation.for_clang, &translation.words);
-    return translation.words;
+    string_vector *words = &translation.request.words;
+    if (translation.for_clang.count || may_search_for_libraries(words))
+        add_clang_libraries(job, task->wrapper, link, translation.for_clang, words);
+    return translation.request;
 }

@@ -3,13 +3,17 @@
 #ifndef WRAPPER_DEVICE_CLANG_OPTIONS_H
 #define WRAPPER_DEVICE_CLANG_OPTIONS_H
 
-#include "wrapper/command/context.h"
-#include "wrapper/device/targets.h"
+#include "driver/options.h"
+#include "wrapper/device/device_link.h"
 
-/* clang_options.c: the linker's options that follow the units. They come from --device-compiler and
- * --device-linker, and from the toolchain. Check job_ok afterwards. */
-string_vector amdgpu_linker_options(struct job *job, const struct wrapper *wrapper,
-                                    const struct device_link *link);
+struct amdgpu_request {
+    struct link_options
+        options;         /* what follows from the target, and from our and clang's options */
+    string_vector words; /* what the user or the toolchain has spelled for the linker itself */
+};
+
+/* clang_options.c. Check job_ok afterwards. */
+struct amdgpu_request make_amdgpu_request(struct job *job, const struct link_task *task);
 
 /* clang_libraries.c: appends the library folders and the runtimes that clang would add to the link
  * under `options`, such as -fprofile-generate. */

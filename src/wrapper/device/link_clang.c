@@ -35,22 +35,24 @@ struct input_contents {
     bool has_device_code;
 };
 
-static struct input_contents *survey_inputs(struct arena *arena, const struct wrapper *wrapper) {
+static struct input_contents *survey_inputs(struct arena *arena, const struct link_task *task) {
+    const struct wrapper *wrapper = task->wrapper;
     struct input_contents *contents =
         ARENA_ARRAY(arena, struct input_contents, wrapper->host.inputs.count);
-    for (size_t i = 0; i < wrapper->files->all.count; i++) {
-        const struct host_file *file = &wrapper->files->all.items[i];
-        struct input_contents *of_input = &contents[file->input - wrapper->host.inputs.items];
-        of_input->is_library |= file->archive || file->kind == HOST_SHARED_OBJECT;
+    for (size_t i = 0; i < task->files->count; i++) {
+        const struct host_file *file = &task->files->items[i];
+        struct input_contents *of_input =
+            &contents[file->listed->input - wrapper->host.inputs.items];
+        of_input->is_library |= file->listed->archive || file->listed->kind == HOST_SHARED_OBJECT;
         of_input->has_device_code |= file->unit_count > 0;
     }
     return contents;
 }
 
 /* A CPU image is a shared object that may call whatever the host program can. */
-static void add_host_libraries(struct command *command, const struct wrapper *wrapper) {
-    const struct host_line *host = &wrapper->host;
-    const struct input_contents *contents = survey_inputs(command->arena, wrapper);
+static void add_host_libraries(struct command *command, const struct link_task *task) {
+    const struct host_line *host = &task->wrapper->host;
+    const struct input_contents *contents = survey_inputs(command->arena, task);
     add(command, "-Wl,-Bsymbolic");
     add(command, "-shared");
     if (*host->sysroot)
@@ -112,26 +114,28 @@ static const char *linker_that_clang_needs(enum triple_family family) {
                                     : NULL;
 }
 
-bool link_with_clang(struct job *job, const struct wrapper *wrapper, struct device_link *link) {
+bool link_with_clang(struct job *job, const struct link_task *task, struct device_image *image) {
+    const struct wrapper *wrapper = task->wrapper;
+    const struct device_link *link = task->link;
     enum triple_family family = triple_family(link->triple);
-    const char *name = image_name(job->arena, wrapper, link);
-    const char *image = workspace_path(job, wrapper->workspace, name);
-    if (!image)
+    const char *name = task->image_name;
+    const char *path = workspace_path(job, wrapper->workspace, name);
+    if (!path)
         return false;
     struct command command = {.arena = job->arena};
     add(&command, find_clang(job->arena, &wrapper->options, linker_that_clang_needs(family)));
     add(&command, "--no-default-config");
     add(&command, "-o");
-    add(&command, image);
+    add(&command, path);
     add(&command, "-dumpdir"); /* remarks and the like go beside the program */
     add(&command,
         arena_format(job->arena, "%s/%s.", path_folder(job->arena, wrapper->host.output), name));
     add_target(&command, link);
-    if (!write_units(job, wrapper, link, &command.words))
+    if (!write_units(job, task, &command.words))
         return false;
     if (family == TRIPLE_CPU)
-        add_host_libraries(&command, wrapper);
+        add_host_libraries(&command, task);
     add_options(&command, &wrapper->options, link);
     return workspace_run(job, wrapper->workspace, &command.words) == 0 &&
-           workspace_read(job, wrapper->workspace, command.words.items[0], image, &link->image);
+           workspace_read(job, wrapper->workspace, command.words.items[0], path, &image->content);
 }

@@ -1,7 +1,7 @@
 #include "wrapper/device/unused_definitions.h"
 
-#include "offload/bundle.h"
-#include "wrapper/device/unit_symbols.h"
+#include "offload/containers.h"
+#include "wrapper/scan/unit_symbols.h"
 
 enum { FILES_SHOWN = 3 };
 
@@ -19,7 +19,7 @@ struct sighting {
     const struct host_file *file;
 };
 
-/* Several links may ask at once, so this reads for itself and changes no host_file. */
+/* Several links may ask at once, so each reads for itself. */
 struct survey {
     struct job job; /* silent: a file that cannot be read just gives no hint */
     struct unused_definitions *found;
@@ -48,15 +48,14 @@ static void note_device_code(struct survey *survey, struct bytes code, enum sigh
                          kind == FOR_ANOTHER_TARGET ? object->entries.first_global : 1, kind);
 }
 
-static void note_finished_images(struct survey *survey, const struct elf_file *elf,
-                                 enum sighting_kind kind) {
-    const struct elf_section *section = elf_find_section(elf, BUNDLE_SECTION);
-    bundle_entry_vector entries = {0};
-    if (section)
-        bundle_read(&survey->job, elf->name, section->content, &entries);
+static void note_finished_images(struct survey *survey, enum sighting_kind kind) {
+    contained_vector entries = {0};
+    if (file_kind_of(survey->file->listed->content) == FILE_ELF)
+        open_containers(&survey->job, survey->file->name, survey->file->listed->content,
+                        SECTIONS_OF_IMAGES, &entries);
     for (size_t i = 0; i < entries.count; i++)
-        if (elf_machine_of(entries.items[i].content))
-            note_device_code(survey, entries.items[i].content, kind);
+        if (elf_machine_of(entries.items[i].image.content))
+            note_device_code(survey, entries.items[i].image.content, kind);
 }
 
 static bool is_hip_unit(const struct elf_symbols *symbols) {
@@ -73,13 +72,11 @@ static void survey_file(struct survey *survey) {
             !file_suits_link(survey->job.arena, file, survey->found->link))
             note_device_code(survey, file->units[i].image.content, FOR_ANOTHER_TARGET);
     const struct object *host = read_host_symbols(&survey->job, file);
-    if (!host)
-        return;
-    bool is_shared = file->kind == HOST_SHARED_OBJECT;
+    bool is_shared = file->listed->kind == HOST_SHARED_OBJECT;
     bool is_finished = file->unit_count == 0 && is_hip_unit(&host->entries);
     note_definitions(survey, &host->entries, host->entries.first_global,
                      is_finished && !is_shared ? ON_THE_HOST_WITHOUT_RDC : ON_THE_HOST);
-    note_finished_images(survey, &host->elf, is_shared ? IN_SHARED_LIBRARY : WITHOUT_RDC);
+    note_finished_images(survey, is_shared ? IN_SHARED_LIBRARY : WITHOUT_RDC);
     if (is_finished && !is_shared)
         VECTOR_PUSH(survey->job.arena, &survey->found->files_without_rdc, file->name);
 }
@@ -127,8 +124,8 @@ static const char *describe(struct arena *arena, const struct sighting *sighting
 
 const char *explain_unused_definition(void *user, struct arena *arena, const char *name) {
     struct unused_definitions *found = user;
-    for (size_t i = 0; i < found->files->all.count && !found->has_read_files; i++)
-        survey_file(&(struct survey){{.arena = arena}, found, &found->files->all.items[i]});
+    for (size_t i = 0; i < found->files->count && !found->has_read_files; i++)
+        survey_file(&(struct survey){{.arena = arena}, found, &found->files->items[i]});
     found->has_read_files = true;
     const struct sighting *sighting = map_find(&found->sightings, bytes_of_string(name));
     if (sighting)

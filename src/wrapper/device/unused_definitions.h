@@ -3,7 +3,7 @@
 #define WRAPPER_DEVICE_UNUSED_DEFINITIONS_H
 
 #include "support/map.h"
-#include "wrapper/device/targets.h"
+#include "wrapper/plan/targets.h"
 
 /* Start one as `{files, link}`. The files are read at the first question. */
 struct unused_definitions {

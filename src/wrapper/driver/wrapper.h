@@ -1,4 +1,4 @@
-/* amdgpu-link-wrapper. wrapper.c lists its steps in order. */
+/* amdgpu-link-wrapper. wrapper.c lists its phases in order. */
 #ifndef WRAPPER_DRIVER_WRAPPER_H
 #define WRAPPER_DRIVER_WRAPPER_H
 

@@ -3,25 +3,27 @@
 #include "support/input_file.h"
 #include "wrapper/command/programs.h"
 #include "wrapper/host/dependency_file.h"
-#include "wrapper/host/entry_check.h"
 #include "wrapper/host/profile_runtime.h"
-#include "wrapper/host/relocatable.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
 
 struct host_command {
+    struct job *job;
+    const struct wrapper *wrapper;
+    const struct host_files *files;
     string_vector words;
     string_vector unseen_inputs; /* the files that the host linker does not get to read */
 };
 
 /* No host linker reads an offload binary or a bundle. Such a word gives way to a file with the host
  * code, or to NULL if there is none. */
-static bool replace_containers(struct wrapper *wrapper, string_vector *words,
-                               struct host_command *command) {
-    struct job *job = wrapper->job;
-    for (size_t i = 0; i < wrapper->files->all.count; i++) {
-        const struct host_file *file = &wrapper->files->all.items[i];
+static bool replace_containers(struct host_command *command, string_vector *words) {
+    struct job *job = command->job;
+    const struct wrapper *wrapper = command->wrapper;
+    for (size_t i = 0; i < command->files->count; i++) {
+        const struct listed_file *file = command->files->items[i].listed;
+        struct bytes host_code = command->files->items[i].host_code;
         if ((file->kind != HOST_OFFLOAD_BINARY && file->kind != HOST_BUNDLE) ||
             file->name != file->input->name)
             continue;
@@ -29,8 +31,7 @@ static bool replace_containers(struct wrapper *wrapper, string_vector *words,
         const char *name =
             intermediate_name(job->arena, wrapper, arena_format(job->arena, "host.%zu.o", i));
         words->items[file->input->word] =
-            file->host_code.size ? workspace_write(job, wrapper->workspace, name, file->host_code)
-                                 : NULL;
+            host_code.size ? workspace_write(job, wrapper->workspace, name, host_code) : NULL;
     }
     return job_ok(job);
 }
@@ -44,14 +45,14 @@ static bool would_collect_entries(const struct wrapper *wrapper) {
 
 /* The registration objects follow "-o FILE", which puts them before the libraries that they need.
  */
-static bool list_words(struct wrapper *wrapper, const string_vector *objects,
-                       struct host_command *command) {
-    struct arena *arena = wrapper->job->arena;
+static bool list_words(struct host_command *command, const string_vector *objects) {
+    const struct wrapper *wrapper = command->wrapper;
+    struct arena *arena = command->job->arena;
     string_vector given = {0};
     strings_append(arena, &given, wrapper->host.words);
-    if (!replace_containers(wrapper, &given, command))
+    if (!replace_containers(command, &given))
         return false;
-    struct added_library profile = missing_profile_runtime(wrapper->job, wrapper->files);
+    struct added_library profile = missing_profile_runtime(command->job, command->files);
     VECTOR_PUSH(arena, &command->words, wrapper->options.linker_path);
     for (size_t at = 0; at <= given.count; at++) {
         if (at == wrapper->host.words_to_output)
@@ -80,36 +81,35 @@ static bool output_is_an_input(const struct host_line *host) {
     return false;
 }
 
-static bool finish_dependency_file(struct wrapper *wrapper, const device_link_vector *links,
-                                   string_vector inputs) {
+static void finish_dependency_file(struct host_command *command,
+                                   const device_image_vector *images) {
+    const struct wrapper *wrapper = command->wrapper;
     if (!wrapper->host.dependency_file || wrapper->options.dry_run)
-        return true;
-    for (size_t i = 0; i < links->count; i++)
-        strings_append(wrapper->job->arena, &inputs, links->items[i].libraries);
-    return correct_dependency_file(wrapper->job, wrapper->host.dependency_file,
-                                   workspace_folder(wrapper->workspace), inputs);
+        return;
+    for (size_t i = 0; i < images->count; i++)
+        strings_append(command->job->arena, &command->unseen_inputs, images->items[i].libraries);
+    correct_dependency_file(command->job, wrapper->host.dependency_file,
+                            workspace_folder(wrapper->workspace), command->unseen_inputs);
 }
 
-bool link_host(struct wrapper *wrapper, const device_link_vector *links,
-               const string_vector *objects) {
-    const struct host_line *host = &wrapper->host;
-    struct host_command command = {0};
-    if (!check_older_objects(wrapper, links) || !list_words(wrapper, objects, &command))
-        return false;
-    bool overwrites_input = output_is_an_input(host);
-    if (!overwrites_input)
-        workspace_protect_output(wrapper->job, wrapper->workspace, host->output);
-    int status = workspace_run(wrapper->job, wrapper->workspace, &command.words);
-    if (status != 0) {
-        wrapper->failure_status = status;
-        return false;
-    }
-    if (finish_dependency_file(wrapper, links, command.unseen_inputs) &&
-        check_linked_entries(wrapper, links) &&
-        (!host->relocatable || objects->count == 0 || seal_relocatable_output(wrapper)))
-        return true;
-    /* The workspace does not protect an output that is a symbolic link. */
-    if (!overwrites_input && !wrapper->options.dry_run && is_regular_file(host->output))
-        (void)remove(host->output);
-    return false;
+struct host_link link_host(struct job *job, const struct wrapper *wrapper,
+                           const struct host_files *files, const device_image_vector *images,
+                           const string_vector *objects) {
+    struct host_command command = {job, wrapper, .files = files};
+    if (!list_words(&command, objects))
+        return (struct host_link){.status = EXIT_FAILURE};
+    struct host_link link = {.overwrites_input = output_is_an_input(&wrapper->host)};
+    if (!link.overwrites_input)
+        workspace_protect_output(job, wrapper->workspace, wrapper->host.output);
+    link.status = workspace_run(job, wrapper->workspace, &command.words);
+    if (link.status == 0)
+        finish_dependency_file(&command, images);
+    return link;
+}
+
+/* The workspace does not protect an output that is a symbolic link. */
+void discard_host_output(const struct wrapper *wrapper, struct host_link link) {
+    if (!link.overwrites_input && !wrapper->options.dry_run &&
+        is_regular_file(wrapper->host.output))
+        (void)remove(wrapper->host.output);
 }

@@ -12,6 +12,6 @@ struct added_library {
 };
 
 /* That runtime, if the link needs it and lacks it, and it lies beside the ordinary one. */
-struct added_library missing_profile_runtime(struct job *job, struct host_files *files);
+struct added_library missing_profile_runtime(struct job *job, const struct host_files *files);
 
 #endif

@@ -7,7 +7,7 @@
 #include "support/map.h"
 #include "support/output_file.h"
 #include "wrapper/command/programs.h"
-#include "wrapper/host/entry_format.h"
+#include "wrapper/registration/entry_format.h"
 #include "wrapper/scan/older_driver.h"
 
 #include <inttypes.h>
@@ -64,8 +64,7 @@ static bool retain_entries(struct job *job, const char *path) {
     return output_file_save(job, path, bytes_of(edited, file.content.size), OUTPUT_PLAIN);
 }
 
-bool seal_relocatable_output(struct wrapper *wrapper) {
-    struct job *job = wrapper->job;
+bool seal_relocatable_output(struct job *job, const struct wrapper *wrapper) {
     const char *path = wrapper->host.output;
     struct bytes object;
     if (!workspace_read(job, wrapper->workspace, wrapper->options.linker_path, path, &object))

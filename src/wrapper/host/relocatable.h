@@ -6,6 +6,6 @@
 
 /* Edits the host linker's output, so that a later link neither links its device code again, nor
  * registers its entries with another image, nor collects them as garbage. */
-bool seal_relocatable_output(struct wrapper *wrapper);
+bool seal_relocatable_output(struct job *job, const struct wrapper *wrapper);
 
 #endif

@@ -1,228 +1,94 @@
 #include "wrapper/scan/host_files.h"
 
-#include "format/archive.h"
-#include "support/map.h"
-#include "wrapper/scan/linker_script.h"
+#include "offload/containers.h"
+#include "wrapper/scan/older_driver.h"
 
-#include <limits.h>
-
-/* A file that is still to be read. */
-struct request {
-    struct script_item item;
-    const char *script; /* the script that names it; NULL for the command line */
-};
-
-struct walk {
-    struct job *job;
-    const struct host_line *line;
-    struct host_files *files;
-    string_vector folders; /* of -L and SEARCH_DIR */
-    struct map seen;
-    const struct host_input *input; /* the current one */
-    VECTOR(struct request) pending; /* a stack, since scripts name further scripts */
-};
-
-static bool classify_elf(struct bytes content, enum host_file_kind *kind) {
-    if (!elf_machine_of(content) || content.data[EI_CLASS] != ELFCLASS64)
+/* Whether the sections that the older HIP driver has put in an object are there to be linked. */
+static bool has_older_units(struct job *job, const struct host_file *file,
+                            const contained_vector *entries) {
+    bool has_sections = false;
+    for (size_t i = 0; i < entries->count; i++)
+        has_sections |= entries->items[i].form == IN_OWN_SECTION;
+    if (!has_sections)
         return false;
-    unsigned type = load16(content.data + offsetof(Elf64_Ehdr, e_type));
-    *kind = type == ET_DYN ? HOST_SHARED_OBJECT : HOST_OBJECT;
-    return type == ET_DYN || type == ET_REL;
+    enum older_object state = older_object_state(read_host_symbols(job, file));
+    if (state == OLDER_OBJECT_MERGED)
+        return job_error(job,
+                         "%s: a plain 'ld -r' has merged objects of the older HIP driver, which "
+                         "ruins their device code; link the objects themselves, or run -r through "
+                         "clang --hip-link",
+                         file->name);
+    return state == OLDER_OBJECT_UNLINKED;
 }
 
-static bool classify(struct bytes content, enum host_file_kind *kind) {
-    switch (file_kind_of(content)) {
-    case FILE_ELF:
-        return classify_elf(content, kind);
-    case FILE_BITCODE:
-        *kind = HOST_OBJECT;
+static bool is_unit(struct job *job, const struct host_file *file, const struct contained *entry) {
+    if (entry->form == IN_OFFLOAD_BINARY)
         return true;
-    case FILE_OFFLOAD_BINARY:
-        *kind = HOST_OFFLOAD_BINARY;
-        return true;
-    case FILE_BUNDLE:
-        *kind = HOST_BUNDLE;
-        return true;
-    default:
+    if (entry->is_host || entry->image.content.size == 0)
         return false;
-    }
+    if (entry->image.offload_kind != OFFLOAD_HIP)
+        job_warning(job,
+                    "%s: its device code for %s is not linked, since only HIP code is read from "
+                    "bundles; compile it with --offload-new-driver",
+                    file->name, entry->id);
+    return entry->image.offload_kind == OFFLOAD_HIP;
 }
 
-/* A file of any other kind is the host linker's concern. */
-static void add_file(struct walk *walk, const char *name, struct bytes content,
-                     const char *archive) {
-    struct host_input_mode mode = walk->input->mode;
-    struct host_file file = {name, .content = content, .input = walk->input, .archive = archive};
-    if (!classify(content, &file.kind))
+static void extract(struct job *job, struct host_file *file, device_unit_vector *units) {
+    const struct listed_file *listed = file->listed;
+    contained_vector entries = {0};
+    if (listed->kind == HOST_OBJECT)
+        file->host_code = listed->content;
+    if (listed->kind == HOST_SHARED_OBJECT || /* it has registered its own device code */
+        !open_containers(job, file->name, listed->content, SECTIONS_TO_LINK, &entries))
         return;
-    file.lazy = (archive || mode.lazy) && !mode.whole_archive && file.kind != HOST_SHARED_OBJECT;
-    file.linked = !file.lazy;
-    VECTOR_PUSH(walk->job->arena, &walk->files->all, file);
-}
-
-static void add_members(struct walk *walk, const struct input_file *file) {
-    struct job *job = walk->job;
-    struct archive archive;
-    archive_member_vector members = {0};
-    if (!archive_read(job, file->path, file->content, &archive) ||
-        !archive_list_members(job, &archive, &members))
-        return;
-    for (size_t i = 0; i < members.count; i++) {
-        struct archive_member *member = &members.items[i];
-        if (!archive_load_member(job, &archive, member))
-            return;
-        add_file(walk, archive_member_label(job->arena, &archive, member), member->content,
-                 file->path);
-    }
-}
-
-static void push_script_items(struct walk *walk, const struct input_file *file) {
-    script_item_vector items = linker_script_read(walk->job->arena, file->content);
-    while (items.count) {
-        struct request request = {items.items[--items.count], file->path};
-        VECTOR_PUSH(walk->job->arena, &walk->pending, request);
-    }
-}
-
-/* A library is often named several times, and has nothing new to offer the second time unless the
- * mode differs. This also ends a cycle of scripts. */
-static bool seen_before(struct walk *walk, const char *path) {
-    struct arena *arena = walk->job->arena;
-    struct host_input_mode mode = walk->input->mode;
-    char resolved[PATH_MAX];
-    const char *key = arena_format(arena, "%d %d %s", mode.whole_archive, mode.is_static,
-                                   realpath(path, resolved) ? resolved : path);
-    return !map_add(arena, &walk->seen, bytes_of_string(key));
-}
-
-static void read_file(struct walk *walk, const char *path) {
-    const struct input_file *file = input_file_open(walk->job, path);
-    if (!file)
-        return;
-    enum file_kind kind = file_kind_of(file->content);
-    if (kind != FILE_ARCHIVE && kind != FILE_UNKNOWN)
-        add_file(walk, path, file->content, NULL);
-    else if (seen_before(walk, path))
-        return;
-    else if (kind == FILE_ARCHIVE)
-        add_members(walk, file);
-    else
-        push_script_items(walk, file);
-}
-
-static const char *file_in(const struct walk *walk, const char *folder, const char *prefix,
-                           const char *name, const char *suffix) {
-    const char *path = arena_format(walk->job->arena, "%s/%s%s%s", folder, prefix, name, suffix);
-    return is_regular_file(path) ? path : NULL;
-}
-
-static const char *find_in_folders(const struct walk *walk, const char *name) {
-    const char *path = NULL;
-    for (size_t i = 0; i < walk->folders.count && !path; i++)
-        path = file_in(walk, walk->folders.items[i], "", name, "");
-    return path;
-}
-
-static const char *find_library(const struct walk *walk, const char *name) {
-    if (*name == ':')
-        return find_in_folders(walk, name + 1);
-    bool may_be_shared = !walk->input->mode.is_static && !walk->line->relocatable;
-    const char *path = NULL;
-    for (size_t i = 0; i < walk->folders.count && !path; i++) {
-        path = may_be_shared ? file_in(walk, walk->folders.items[i], "lib", name, ".so") : NULL;
-        path = path ? path : file_in(walk, walk->folders.items[i], "lib", name, ".a");
-    }
-    return path;
-}
-
-static bool is_in_sysroot(const struct walk *walk, const char *path) {
-    char sysroot[PATH_MAX];
-    char resolved[PATH_MAX];
-    return realpath(walk->line->sysroot, sysroot) && realpath(path, resolved) &&
-           starts_with(resolved, sysroot) && resolved[strlen(sysroot)] == '/';
-}
-
-/* The rules are those of GNU ld's manual, under "Commands Dealing with Files". */
-static const char *find_file_of_script(const struct walk *walk, const char *script,
-                                       const char *name) {
-    struct arena *arena = walk->job->arena;
-    if (*name == '/')
-        return is_in_sysroot(walk, script) ? file_in(walk, walk->line->sysroot, "", name + 1, "")
-                                           : name;
-    const char *path = host_line_in_sysroot(arena, walk->line, name);
-    if (path != name)
-        return path;
-    path = file_in(walk, path_folder(arena, script), "", name, "");
-    return path ? path : is_regular_file(name) ? name : find_in_folders(walk, name);
-}
-
-static const char *find_file(const struct walk *walk, struct request request) {
-    const char *name = request.item.name;
-    if (request.item.kind == SCRIPT_LIBRARY) {
-        const char *path = find_library(walk, name);
-        if (!path && !request.script)
-            job_error(walk->job, "unable to find library -l%s; name its folder with -L", name);
-        return path;
-    }
-    if (request.script)
-        return find_file_of_script(walk, request.script, name);
-    bool is_searched_for = walk->input->form == INPUT_BY_SCRIPT && !is_regular_file(name);
-    return is_searched_for ? find_in_folders(walk, name) : name;
-}
-
-static void serve(struct walk *walk, struct request request) {
-    struct arena *arena = walk->job->arena;
-    if (request.item.kind == SCRIPT_FOLDER) {
-        VECTOR_PUSH(arena, &walk->folders,
-                    host_line_in_sysroot(arena, walk->line, request.item.name));
-    } else if (request.item.kind == SCRIPT_SYMBOL) {
-        VECTOR_PUSH(arena, &walk->files->needed_symbols, request.item.name);
-    } else {
-        const char *path = find_file(walk, request);
-        /* A word that names no file may be the value of an option that we do not know. */
-        if (path && is_regular_file(path))
-            read_file(walk, path);
-    }
-}
-
-bool list_host_files(struct job *job, const struct host_line *line, struct host_files *files) {
-    struct walk walk = {.job = job, .line = line, .files = files};
-    strings_append(job->arena, &walk.folders, line->library_folders);
-    strings_append(job->arena, &files->needed_symbols, line->needed_symbols);
-    for (size_t i = 0; i < line->inputs.count; i++) {
-        walk.input = &line->inputs.items[i];
-        if (walk.input->mode.raw_data)
+    bool takes_sections = has_older_units(job, file, &entries);
+    for (size_t i = 0; i < entries.count; i++) {
+        const struct contained *entry = &entries.items[i];
+        if (entry->form == IN_BUNDLE && entry->is_host)
+            file->host_code = entry->image.content;
+        if ((entry->form == IN_OWN_SECTION && !takes_sections) || !is_unit(job, file, entry))
             continue;
-        bool is_library = walk.input->form == INPUT_BY_LIBRARY;
-        serve(&walk, (struct request){{is_library ? SCRIPT_LIBRARY : SCRIPT_FILE, walk.input->name},
-                                      .script = NULL});
-        while (walk.pending.count)
-            serve(&walk, walk.pending.items[--walk.pending.count]);
+        file->from_older_driver |= entry->form != IN_OFFLOAD_BINARY;
+        file->unit_count++;
+        VECTOR_PUSH(job->arena, units,
+                    (struct device_unit){file->name, entry->image, listed->lazy, file});
     }
-    return job_ok(job);
 }
 
-const struct object *read_host_symbols(struct job *job, const struct host_file *file) {
-    if (file->kind != HOST_SHARED_OBJECT)
-        return file->host_code.size ? object_read_symbols(job, file->name, file->host_code) : NULL;
+const struct host_files *extract_device_code(struct job *job, const struct listed_files *listed) {
+    struct host_file *items = ARENA_ARRAY(job->arena, struct host_file, listed->all.count);
+    struct host_files *files = ARENA_NEW(job->arena, struct host_files);
+    *files = (struct host_files){listed, items, .count = listed->all.count};
+    for (size_t i = 0; i < files->count; i++) {
+        items[i] =
+            (struct host_file){listed->all.items[i].name, i, .listed = &listed->all.items[i]};
+        extract(job, &items[i], &files->units);
+    }
+    for (size_t i = files->units.count; i-- > 0;)
+        items[files->units.items[i].file->number].units = &files->units.items[i];
+    return files;
+}
+
+static const struct object *read_dynamic_symbols(struct job *job, const struct listed_file *file) {
     struct object *object = ARENA_NEW(job->arena, struct object);
     bool is_read = elf_read(job, file->name, file->content, &object->elf) &&
                    elf_read_symbols(job, &object->elf, SHT_DYNSYM, &object->entries);
     return is_read ? object : NULL;
 }
 
-const struct elf_symbols *host_file_symbols(struct job *job, struct host_file *file) {
-    if (!file->symbols)
-        file->symbols = read_host_symbols(job, file);
-    if (!file->symbols)
-        file->symbols = ARENA_NEW(job->arena, struct object);
-    return &file->symbols->entries;
+const struct object *read_host_symbols(struct job *job, const struct host_file *file) {
+    const struct object *object = NULL;
+    if (file->listed->kind == HOST_SHARED_OBJECT)
+        object = read_dynamic_symbols(job, file->listed);
+    else if (file->host_code.size)
+        object = object_read_symbols(job, file->name, file->host_code);
+    return object ? object : ARENA_NEW(job->arena, struct object);
 }
 
-bool host_file_mentions(struct job *job, struct host_file *file, const char *name) {
-    const struct elf_symbols *symbols = host_file_symbols(job, file);
-    for (uint32_t i = symbols->first_global; i < symbols->count; i++)
-        if (strcmp(elf_symbol_name(symbols, i), name) == 0)
+bool object_mentions(const struct object *object, const char *name) {
+    for (uint32_t i = object->entries.first_global; i < object->entries.count; i++)
+        if (strcmp(elf_symbol_name(&object->entries, i), name) == 0)
             return true;
     return false;
 }

@@ -18,8 +18,8 @@ static bool has_merged_sections(const struct elf_file *elf) {
     return false;
 }
 
-enum older_object older_object_state(struct job *job, struct host_file *file) {
-    const struct elf_symbols *symbols = host_file_symbols(job, file);
+enum older_object older_object_state(const struct object *host) {
+    const struct elf_symbols *symbols = &host->entries;
     bool defines = false;
     bool needs = false;
     for (uint32_t i = symbols->first_global; i < symbols->count; i++) {
@@ -29,16 +29,16 @@ enum older_object older_object_state(struct job *job, struct host_file *file) {
     }
     if (defines && !needs)
         return OLDER_OBJECT_FINISHED;
-    return has_merged_sections(&file->symbols->elf) ? OLDER_OBJECT_MERGED : OLDER_OBJECT_UNLINKED;
+    return has_merged_sections(&host->elf) ? OLDER_OBJECT_MERGED : OLDER_OBJECT_UNLINKED;
 }
 
-string_vector older_driver_suffixes(struct job *job, struct host_files *files) {
+string_vector older_driver_suffixes(struct job *job, const struct host_files *files) {
     string_vector suffixes = {0};
     struct map seen = {0};
-    for (size_t f = 0; f < files->all.count; f++) {
-        if (!files->all.items[f].from_older_driver)
+    for (size_t f = 0; f < files->count; f++) {
+        if (!files->items[f].from_older_driver)
             continue;
-        const struct elf_symbols *symbols = host_file_symbols(job, &files->all.items[f]);
+        const struct elf_symbols *symbols = &read_host_symbols(job, &files->items[f])->entries;
         for (uint32_t i = symbols->first_global; i < symbols->count; i++) {
             const char *suffix = fatbin_suffix(symbols, i);
             if (suffix && symbols->items[i].st_shndx == SHN_UNDEF &&

@@ -16,9 +16,9 @@ enum older_object {
     OLDER_OBJECT_MERGED,   /* the sections of several units have been run together */
 };
 
-enum older_object older_object_state(struct job *job, struct host_file *file);
+enum older_object older_object_state(const struct object *host);
 
 /* The different endings of the FATBIN_SYMBOLs that the files refer to. */
-string_vector older_driver_suffixes(struct job *job, struct host_files *files);
+string_vector older_driver_suffixes(struct job *job, const struct host_files *files);
 
 #endif

@@ -1,6 +1,6 @@
 /* Reads the entries that the host linker has put into its output. */
-#ifndef WRAPPER_HOST_LINKED_ENTRIES_H
-#define WRAPPER_HOST_LINKED_ENTRIES_H
+#ifndef WRAPPER_CHECK_LINKED_ENTRIES_H
+#define WRAPPER_CHECK_LINKED_ENTRIES_H
 
 #include "offload/offload_binary.h"
 

@@ -1,9 +1,9 @@
 /* The array of entries that the registration code walks, as LLVM IR. */
-#ifndef WRAPPER_HOST_ENTRY_ARRAY_H
-#define WRAPPER_HOST_ENTRY_ARRAY_H
+#ifndef WRAPPER_REGISTRATION_ENTRY_ARRAY_H
+#define WRAPPER_REGISTRATION_ENTRY_ARRAY_H
 
-#include "wrapper/host/entry_format.h"
-#include "wrapper/host/registration.h"
+#include "wrapper/registration/entry_format.h"
+#include "wrapper/registration/registration.h"
 
 struct entry_array {
     LLVMValueRef begin;

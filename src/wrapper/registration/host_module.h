@@ -1,6 +1,6 @@
 /* An LLVM module for the host, and helpers that build the IR which registration needs. */
-#ifndef WRAPPER_HOST_HOST_MODULE_H
-#define WRAPPER_HOST_HOST_MODULE_H
+#ifndef WRAPPER_REGISTRATION_HOST_MODULE_H
+#define WRAPPER_REGISTRATION_HOST_MODULE_H
 
 #include "llvm/library.h"
 

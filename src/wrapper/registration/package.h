@@ -1,9 +1,8 @@
 /* Puts linked images into the container that each language's runtime takes. */
-#ifndef WRAPPER_DEVICE_PACKAGE_H
-#define WRAPPER_DEVICE_PACKAGE_H
+#ifndef WRAPPER_REGISTRATION_PACKAGE_H
+#define WRAPPER_REGISTRATION_PACKAGE_H
 
-#include "wrapper/command/context.h"
-#include "wrapper/device/targets.h"
+#include "wrapper/device/images.h"
 
 /* A container as a runtime takes it. */
 struct package {
@@ -15,7 +14,8 @@ struct package {
 typedef VECTOR(struct package) package_vector;
 
 /* Packs the images of one kind. OpenMP gets a package for each; HIP and CUDA get one for all. */
-bool package_images(struct wrapper *wrapper, const device_link_vector *links,
-                    enum offload_kind kind, package_vector *packages);
+bool package_images(struct job *job, const struct wrapper *wrapper,
+                    const device_image_vector *images, enum offload_kind kind,
+                    package_vector *packages);
 
 #endif

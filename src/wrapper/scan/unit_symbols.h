@@ -1,8 +1,8 @@
 /* What the symbols of a device unit mean to the wrapper. */
-#ifndef WRAPPER_DEVICE_UNIT_SYMBOLS_H
-#define WRAPPER_DEVICE_UNIT_SYMBOLS_H
+#ifndef WRAPPER_SCAN_UNIT_SYMBOLS_H
+#define WRAPPER_SCAN_UNIT_SYMBOLS_H
 
-#include "wrapper/scan/extract.h"
+#include "wrapper/scan/host_files.h"
 
 /* Each HIP unit defines a variable of this prefix and its id, on the host and on the device. */
 #define UNIT_ID_PREFIX "__hip_cuid_"

@@ -1,7 +1,7 @@
-#include "wrapper/device/members.h"
+#include "wrapper/plan/members.h"
 
 #include "resolve/resolver.h"
-#include "wrapper/device/unit_symbols.h"
+#include "wrapper/scan/unit_symbols.h"
 
 static struct symbol *symbol_of(struct resolver *resolver, const struct object *object,
                                 size_t definition) {
@@ -18,10 +18,10 @@ static bool is_for_host(const struct device_unit *unit, const struct object *obj
 /* The first offer stands, except that the host's choice of a member decides whose kernel is linked.
  */
 static void offer_member(struct resolver *resolver, const struct device_unit *unit,
-                         struct member *member) {
+                         bool host_links_it, struct member *member) {
     for (size_t d = 0; d < member->object->definitions.count; d++) {
         struct symbol *symbol = symbol_of(resolver, member->object, d);
-        bool is_registered = unit->file->linked && is_for_host(unit, member->object, d);
+        bool is_registered = host_links_it && is_for_host(unit, member->object, d);
         if (!symbol->offer || (is_registered && !symbol->needed))
             symbol->offer = member;
         if (is_registered)
@@ -62,17 +62,23 @@ static bool has_optional(const unit_list *units) {
     return false;
 }
 
-static void list_linked(struct arena *arena, const unit_list *units, const struct member *members,
-                        bool optional, unit_list *linked) {
-    for (size_t i = 0; i < units->count; i++)
-        if (units->items[i]->optional == optional &&
-            (!members[i].object || members[i].state == MEMBER_LINKED))
-            VECTOR_PUSH(arena, linked, units->items[i]);
+static void sort_units(struct arena *arena, const unit_list *units, const struct member *members,
+                       bool optional, struct device_members *chosen) {
+    for (size_t i = 0; i < units->count; i++) {
+        bool is_linked = !members[i].object || members[i].state == MEMBER_LINKED;
+        unit_list *list = is_linked ? &chosen->linked : &chosen->spare;
+        if (units->items[i]->optional == optional)
+            VECTOR_PUSH(arena, list, units->items[i]);
+    }
 }
 
-bool drop_unneeded_members(struct job *job, unit_list *units) {
-    if (!has_optional(units))
+bool choose_device_members(struct job *job, const struct host_members *host, const unit_list *units,
+                           struct device_members *chosen) {
+    *chosen = (struct device_members){0};
+    if (!has_optional(units)) {
+        chosen->linked = *units;
         return true;
+    }
     const struct resolve_options options = {.selects_only = true};
     struct resolver resolver = resolver_start(job, &options);
     struct member *members = ARENA_ARRAY(job->arena, struct member, units->count);
@@ -88,7 +94,7 @@ bool drop_unneeded_members(struct job *job, unit_list *units) {
         if (!members[i].object)
             return false;
         if (unit->optional)
-            offer_member(&resolver, unit, &members[i]);
+            offer_member(&resolver, unit, host->is_linked[unit->file->number], &members[i]);
         else
             VECTOR_PUSH(job->arena, &required, &members[i]);
     }
@@ -97,9 +103,7 @@ bool drop_unneeded_members(struct job *job, unit_list *units) {
     for (size_t i = 0; i < units->count; i++)
         if (members[i].object && members[i].state != MEMBER_LINKED)
             link_as_precaution(&resolver, units->items[i], &members[i]);
-    unit_list linked = {0};
-    list_linked(job->arena, units, members, false, &linked);
-    list_linked(job->arena, units, members, true, &linked);
-    *units = linked;
+    sort_units(job->arena, units, members, false, chosen);
+    sort_units(job->arena, units, members, true, chosen);
     return true;
 }

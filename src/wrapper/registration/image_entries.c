@@ -1,4 +1,4 @@
-#include "wrapper/host/image_entries.h"
+#include "wrapper/registration/image_entries.h"
 
 #include "amdgpu/abi/backend.h"
 #include "amdgpu/abi/elf_abi.h"
@@ -119,11 +119,11 @@ bool read_image_symbols(struct job *job, const struct elf_file *image,
            (symbols->count || elf_read_symbols(job, image, SHT_DYNSYM, symbols));
 }
 
-static bool list_image(struct listing *listing, const struct device_link *link) {
+static bool list_image(struct listing *listing, const struct device_image *image) {
     struct job *job = listing->job;
-    const char *name = link->units.items[0]->origin;
-    listing->family = triple_family(link->triple);
-    if (!elf_read(job, name, link->image, &listing->file))
+    const char *name = image->origin;
+    listing->family = triple_family(image->triple);
+    if (!elf_read(job, name, image->content, &listing->file))
         return false;
     if (listing->file.header.e_type == ET_REL)
         return job_error(job, "%s is an object, not a finished image; link it first", name);
@@ -136,11 +136,11 @@ static int by_name(const void *left, const void *right) {
                   ((const struct image_entry *)right)->name);
 }
 
-bool list_image_entries(struct job *job, const device_link_vector *links,
+bool list_image_entries(struct job *job, const device_image_vector *images,
                         image_entry_vector *entries) {
     struct listing listing = {.job = job, .entries = entries};
-    for (size_t i = 0; i < links->count; i++)
-        if (!list_image(&listing, &links->items[i]))
+    for (size_t i = 0; i < images->count; i++)
+        if (!list_image(&listing, &images->items[i]))
             return false;
     VECTOR_SORT(entries, by_name);
     return true;

@@ -1,4 +1,4 @@
-#include "wrapper/host/host_module.h"
+#include "wrapper/registration/host_module.h"
 
 #include "wrapper/command/triple.h"
 #include "llvm/init_arrays.h"

@@ -1,8 +1,8 @@
-#include "wrapper/host/linked_entries.h"
+#include "wrapper/check/linked_entries.h"
 
 #include "format/elf_file.h"
 #include "format/file_kind.h"
-#include "wrapper/host/entry_format.h"
+#include "wrapper/registration/entry_format.h"
 
 enum { WORD = sizeof(uint64_t) };
 

@@ -1,15 +1,15 @@
-#include "wrapper/host/entry_check.h"
+#include "wrapper/check/entry_check.h"
 
 #include "amdgpu/abi/elf_abi.h"
 #include "format/file_kind.h"
 #include "names/names.h"
 #include "support/input_file.h"
 #include "support/map.h"
+#include "wrapper/check/linked_entries.h"
 #include "wrapper/command/triple.h"
-#include "wrapper/device/unit_symbols.h"
-#include "wrapper/host/entry_format.h"
-#include "wrapper/host/image_entries.h"
-#include "wrapper/host/linked_entries.h"
+#include "wrapper/registration/entry_format.h"
+#include "wrapper/registration/image_entries.h"
+#include "wrapper/scan/unit_symbols.h"
 
 enum { NAMES_SHOWN = 5 };
 
@@ -23,31 +23,32 @@ struct gap {
 };
 
 struct check {
-    const struct wrapper *wrapper;
+    const struct program *program;
     struct job *job;
     struct map files_by_entry; /* filled when the first entry is missing */
 
     /* These are for one image. */
-    const struct device_link *link; /* NULL for the entries whose language has no image */
+    const struct device_image *image; /* NULL for the entries whose language has no image */
     struct map image_symbols;
     struct gap *gaps; /* one for each host file, and a last one for all others */
 };
 
 /* Returns false for an image whose symbols we cannot read, such as bitcode or SPIR-V. */
-static bool start_image(struct check *check, const struct device_link *link) {
+static bool start_image(struct check *check, const struct device_image *image) {
     struct job *job = check->job;
-    check->link = link;
+    check->image = image;
     check->image_symbols = (struct map){0};
-    check->gaps = ARENA_ARRAY(job->arena, struct gap, check->wrapper->files->all.count + 1);
-    if (!link)
+    check->gaps = ARENA_ARRAY(job->arena, struct gap, check->program->files->count + 1);
+    if (!image)
         return true;
     struct elf_file file;
     struct elf_symbols symbols;
-    if (!elf_machine_of(link->image) || link->image.data[EI_CLASS] != ELFCLASS64 ||
-        !elf_read(job, link->arch, link->image, &file) || !read_image_symbols(job, &file, &symbols))
+    if (!elf_machine_of(image->content) || image->content.data[EI_CLASS] != ELFCLASS64 ||
+        !elf_read(job, image->arch, image->content, &file) ||
+        !read_image_symbols(job, &file, &symbols))
         return false;
     /* ROCm's loader shows the runtime no local symbol. */
-    bool is_amdgpu = triple_family(link->triple) == TRIPLE_AMDGPU;
+    bool is_amdgpu = triple_family(image->triple) == TRIPLE_AMDGPU;
     for (uint32_t i = is_amdgpu ? symbols.first_global : 1; i < symbols.count; i++)
         if (symbols.items[i].st_shndx != SHN_UNDEF)
             map_add(job->arena, &check->image_symbols,
@@ -56,15 +57,15 @@ static bool start_image(struct check *check, const struct device_link *link) {
 }
 
 static bool image_has(const struct check *check, const char *name, bool is_kernel) {
-    if (is_kernel && check->link && triple_family(check->link->triple) == TRIPLE_AMDGPU)
+    if (is_kernel && check->image && triple_family(check->image->triple) == TRIPLE_AMDGPU)
         name = arena_format(check->job->arena, "%s" AMDGPU_DESCRIPTOR_SUFFIX, name);
     return map_find(&check->image_symbols, bytes_of_string(name));
 }
 
 static void add_gap(struct check *check, const struct host_file *file, const char *noun,
                     const char *name, bool is_kernel) {
-    const struct host_files *files = check->wrapper->files;
-    struct gap *gap = &check->gaps[file ? (size_t)(file - files->all.items) : files->all.count];
+    const struct host_files *files = check->program->files;
+    struct gap *gap = &check->gaps[file ? file->number : files->count];
     gap->file = file;
     gap->names.arena = check->job->arena;
     if (gap->count++ < NAMES_SHOWN || (is_kernel && !gap->has_kernel))
@@ -76,7 +77,7 @@ static void add_gap(struct check *check, const struct host_file *file, const cha
 
 static const char *cause_of(const struct check *check, const struct host_file *file) {
     struct arena *arena = check->job->arena;
-    if (check->wrapper->options.override_images.count)
+    if (check->program->wrapper->options.override_images.count)
         return "the image is the one of --override-image";
     if (!file)
         return "the host linker read an object that the wrapper did not find; name it, or its "
@@ -84,11 +85,12 @@ static const char *cause_of(const struct check *check, const struct host_file *f
     if (file->unit_count == 0)
         return arena_format(arena, "%s has no device code; was its section %s removed?", file->name,
                             OFFLOAD_SECTION);
-    for (size_t i = 0; check->link && i < check->link->units.count; i++)
-        if (check->link->units.items[i]->file == file)
+    const struct device_link *link = check->image ? check->image->link : NULL;
+    for (size_t i = 0; link && i < link->units.count; i++)
+        if (link->units.items[i]->file == file)
             return "the device link did not export it; check for a definition that only the host "
                    "compilation sees, a version script or --kernels-used";
-    if (check->link && file_suits_link(arena, file, check->link))
+    if (link && file_suits_link(arena, file, link))
         return "its device code was not extracted; link its library with --whole-archive";
     return arena_format(arena,
                         "%s has device code for %s only; give every compilation and the link the "
@@ -98,13 +100,13 @@ static const char *cause_of(const struct check *check, const struct host_file *f
 
 static void report_gap(const struct check *check, struct gap *gap) {
     struct job *job = check->job;
-    const struct device_link *link = check->link;
-    bool is_error = gap->has_kernel && !check->wrapper->options.warn_missing_kernels;
+    const struct device_image *image = check->image;
+    bool is_error = gap->has_kernel && !check->program->wrapper->options.warn_missing_kernels;
     if (gap->unshown)
         buffer_printf(&gap->names, "\n  and %zu more", gap->unshown);
-    const char *subject = link ? arena_format(job->arena, "the image for %s lacks",
-                                              *link->arch ? link->arch : link->triple)
-                               : "no image has";
+    const char *subject = image ? arena_format(job->arena, "the image for %s lacks",
+                                               *image->arch ? image->arch : image->triple)
+                                : "no image has";
     job_report(job, is_error ? OBJLINK_ERROR : OBJLINK_WARNING, "%s what %s registers:%s\n  %s%s",
                subject, gap->file ? gap->file->name : "the host", buffer_string(&gap->names),
                cause_of(check, gap->file),
@@ -112,23 +114,28 @@ static void report_gap(const struct check *check, struct gap *gap) {
 }
 
 static void report_gaps(const struct check *check) {
-    for (size_t i = 0; i <= check->wrapper->files->all.count; i++)
+    for (size_t i = 0; i <= check->program->files->count; i++)
         if (check->gaps[i].count)
             report_gap(check, &check->gaps[i]);
 }
 
+static bool is_linked(const struct check *check, const struct host_file *file) {
+    return check->program->members->is_linked[file->number];
+}
+
 static void index_entries(struct check *check) {
-    struct host_files *files = check->wrapper->files;
-    for (size_t f = 0; f < files->all.count; f++) {
-        const struct elf_symbols *symbols = host_file_symbols(check->job, &files->all.items[f]);
+    const struct host_files *files = check->program->files;
+    for (size_t f = 0; f < files->count; f++) {
+        const struct elf_symbols *symbols =
+            &read_host_symbols(check->job, &files->items[f])->entries;
         for (uint32_t i = symbols->first_global; i < symbols->count; i++) {
             const char *name = elf_symbol_name(symbols, i);
             if (!starts_with(name, ENTRY_SYMBOL_PREFIX))
                 continue;
             void **slot = map_slot(check->job->arena, &check->files_by_entry,
                                    bytes_of_string(name + strlen(ENTRY_SYMBOL_PREFIX)));
-            if (!*slot || !((const struct host_file *)*slot)->linked)
-                *slot = &files->all.items[f];
+            if (!*slot || !is_linked(check, *slot))
+                *slot = (void *)&files->items[f];
         }
     }
     map_slot(check->job->arena, &check->files_by_entry, bytes_of_string(""));
@@ -147,9 +154,9 @@ static bool is_private_variable(const struct linked_entry *entry) {
            (starts_with(entry->name, "_ZL") || strstr(entry->name, "_GLOBAL__N_"));
 }
 
-static void check_image(struct check *check, const struct device_link *link, unsigned kinds,
+static void check_image(struct check *check, const struct device_image *image, unsigned kinds,
                         const linked_entry_vector *entries) {
-    if (!start_image(check, link))
+    if (!start_image(check, image))
         return;
     struct map seen = {0}; /* each user of a template has an entry for it */
     for (size_t i = 0; i < entries->count; i++) {
@@ -172,37 +179,38 @@ static bool check_forms(struct check *check, const linked_entry_vector *entries)
         return job_error(check->job,
                          "%s: cannot register '%s', whose entry has the form of clang %s or older; "
                          "compile it with a newer one",
-                         file ? file->name : check->wrapper->host.output,
+                         file ? file->name : check->program->wrapper->host.output,
                          demangle(check->job->arena, entry->name),
                          entry->kind == OFFLOAD_HIP ? "19" : "20");
     }
     return true;
 }
 
-bool check_linked_entries(const struct wrapper *wrapper, const device_link_vector *links) {
-    struct job *job = wrapper->job;
+bool check_linked_entries(struct job *job, const struct program *program) {
+    const struct wrapper *wrapper = program->wrapper;
+    const device_image_vector *images = program->images;
     const char *path = wrapper->host.output;
     if (wrapper->options.dry_run || !is_regular_file(path))
         return true;
-    struct check check = {.wrapper = wrapper, .job = job};
+    struct check check = {.program = program, .job = job};
     const struct input_file *output = input_file_open(job, path);
     linked_entry_vector entries = {0};
     if (!output || !read_linked_entries(job, path, output->content, &entries) ||
         !check_forms(&check, &entries))
         return false;
-    for (size_t i = 0; i < links->count; i++)
-        check_image(&check, &links->items[i], links->items[i].offload_kinds, &entries);
-    check_image(&check, NULL, ~offload_kinds_of(links), &entries);
+    for (size_t i = 0; i < images->count; i++)
+        check_image(&check, &images->items[i], images->items[i].offload_kinds, &entries);
+    check_image(&check, NULL, ~offload_kinds_of(images), &entries);
     return job_ok(job);
 }
 
 /* Such an object registers what its device code exports, which we read from another target's. */
-static void check_older_object(struct check *check, struct host_file *file) {
+static void check_older_object(struct check *check, const struct host_file *file) {
     const struct device_unit *unit = &file->units[0];
-    if (!host_file_mentions(check->job, file, "__hipRegisterFatBinary") ||
-        !unit_has_readable_symbols(unit))
+    const struct object *host = read_host_symbols(check->job, file);
+    if (!object_mentions(host, "__hipRegisterFatBinary") || !unit_has_readable_symbols(unit))
         return;
-    bool has_kernels = host_file_mentions(check->job, file, "__hipRegisterFunction");
+    bool has_kernels = object_mentions(host, "__hipRegisterFunction");
     const struct object *object = object_read_symbols(check->job, file->name, unit->image.content);
     for (size_t d = 0; object && d < object->definitions.count; d++) {
         uint32_t index = object->definitions.items[d];
@@ -213,15 +221,15 @@ static void check_older_object(struct check *check, struct host_file *file) {
     }
 }
 
-static void check_older_objects_in(struct check *check, const struct device_link *link) {
-    const struct host_files *files = check->wrapper->files;
+static void check_older_objects_in(struct check *check, const struct device_image *image) {
+    const struct host_files *files = check->program->files;
     bool started = false;
-    for (size_t i = 0; i < files->all.count; i++) {
-        struct host_file *file = &files->all.items[i];
-        if (!file->from_older_driver || !file->linked ||
-            (link && file_suits_link(check->job->arena, file, link)))
+    for (size_t i = 0; i < files->count; i++) {
+        const struct host_file *file = &files->items[i];
+        if (!file->from_older_driver || !is_linked(check, file) ||
+            (image && file_suits_link(check->job->arena, file, image->link)))
             continue;
-        if (!started && !start_image(check, link))
+        if (!started && !start_image(check, image))
             return;
         started = true;
         check_older_object(check, file);
@@ -230,14 +238,16 @@ static void check_older_objects_in(struct check *check, const struct device_link
         report_gaps(check);
 }
 
-bool check_older_objects(const struct wrapper *wrapper, const device_link_vector *links) {
-    struct check check = {.wrapper = wrapper, .job = wrapper->job};
+bool check_older_objects(struct job *job, const struct program *program) {
+    const struct wrapper *wrapper = program->wrapper;
+    const device_image_vector *images = program->images;
+    struct check check = {.program = program, .job = job};
     if (wrapper->options.dry_run || wrapper->options.override_images.count)
         return true;
-    for (size_t i = 0; i < links->count; i++)
-        if (links->items[i].offload_kinds & OFFLOAD_HIP)
-            check_older_objects_in(&check, &links->items[i]);
-    if (!(offload_kinds_of(links) & OFFLOAD_HIP))
+    for (size_t i = 0; i < images->count; i++)
+        if (images->items[i].offload_kinds & OFFLOAD_HIP)
+            check_older_objects_in(&check, &images->items[i]);
+    if (!(offload_kinds_of(images) & OFFLOAD_HIP))
         check_older_objects_in(&check, NULL);
-    return job_ok(wrapper->job);
+    return job_ok(job);
 }

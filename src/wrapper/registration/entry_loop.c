@@ -1,5 +1,5 @@
 /* The calls and their arguments are those that clang's own code makes without -fgpu-rdc. */
-#include "wrapper/host/entry_loop.h"
+#include "wrapper/registration/entry_loop.h"
 
 /* A number that depends on the form of the current entry. */
 static LLVMValueRef by_form(const struct entry_loop *loop, uint64_t full, uint64_t in_short) {

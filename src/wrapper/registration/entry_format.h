@@ -1,7 +1,7 @@
 /* `struct __tgt_offload_entry`, which ties the host address of a kernel or a variable to its name
  * on the device. The host linker gathers the entries of all objects into an array. */
-#ifndef WRAPPER_HOST_ENTRY_FORMAT_H
-#define WRAPPER_HOST_ENTRY_FORMAT_H
+#ifndef WRAPPER_REGISTRATION_ENTRY_FORMAT_H
+#define WRAPPER_REGISTRATION_ENTRY_FORMAT_H
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-#include "wrapper/host/entry_array.h"
+#include "wrapper/registration/entry_array.h"
 
 enum { ENTRY_ALIGNMENT = 8, CURRENT_VERSION = 1 };
 

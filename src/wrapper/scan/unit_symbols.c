@@ -1,4 +1,4 @@
-#include "wrapper/device/unit_symbols.h"
+#include "wrapper/scan/unit_symbols.h"
 
 bool unit_has_readable_symbols(const struct device_unit *unit) {
     struct bytes content = unit->image.content;

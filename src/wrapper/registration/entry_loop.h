@@ -1,8 +1,8 @@
 /* Writes the loop that registers each entry of an array with the HIP or the CUDA runtime. */
-#ifndef WRAPPER_HOST_ENTRY_LOOP_H
-#define WRAPPER_HOST_ENTRY_LOOP_H
+#ifndef WRAPPER_REGISTRATION_ENTRY_LOOP_H
+#define WRAPPER_REGISTRATION_ENTRY_LOOP_H
 
-#include "wrapper/host/entry_array.h"
+#include "wrapper/registration/entry_array.h"
 
 struct entry_loop {
     const struct host_module *host;

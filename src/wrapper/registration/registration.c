@@ -1,8 +1,8 @@
 /* The calls and their order are those of the code that clang makes without -fgpu-rdc. */
-#include "wrapper/host/registration.h"
+#include "wrapper/registration/registration.h"
 
 #include "offload/bundle.h"
-#include "wrapper/host/entry_loop.h"
+#include "wrapper/registration/entry_loop.h"
 #include "wrapper/scan/older_driver.h"
 
 #include <stdio.h>
@@ -164,9 +164,9 @@ static void write_module(struct writer *writer, const struct wrapper *wrapper) {
     ir_list(host, "llvm.global_ctors", &constructor, 1);
 }
 
-static bool show_module(struct wrapper *wrapper, const struct host_module *host,
+static bool show_module(const struct wrapper *wrapper, const struct host_module *host,
                         enum offload_kind kind) {
-    struct job *job = wrapper->job;
+    struct job *job = host->job;
     struct bytes module;
     if (wrapper->options.print_module && host_module_emit(host, MODULE_TEXT, &module))
         (void)fwrite(module.data, 1, module.size, stderr);
@@ -177,13 +177,13 @@ static bool show_module(struct wrapper *wrapper, const struct host_module *host,
                             module));
 }
 
-bool build_registration(struct wrapper *wrapper, const struct registration *registration,
-                        enum module_format format, struct bytes *output) {
+bool build_registration(struct job *job, const struct wrapper *wrapper,
+                        const struct registration *registration, enum module_format format,
+                        struct bytes *output) {
     const struct wrapper_options *options = &wrapper->options;
-    if (!check_host_supported(wrapper->job, options->host_triple))
+    if (!check_host_supported(job, options->host_triple))
         return false;
-    struct host_module *host =
-        host_module_create(wrapper->job, options->libllvm, options->host_triple);
+    struct host_module *host = host_module_create(job, options->libllvm, options->host_triple);
     if (!host)
         return false;
     struct writer writer = {
@@ -194,6 +194,6 @@ bool build_registration(struct wrapper *wrapper, const struct registration *regi
     };
     declare_entries(&writer, options->embed_prefix ? options->embed_prefix : "");
     write_module(&writer, wrapper);
-    return job_ok(wrapper->job) && show_module(wrapper, host, registration->kind) &&
+    return job_ok(job) && show_module(wrapper, host, registration->kind) &&
            host_module_emit(host, format, output);
 }

@@ -1,13 +1,11 @@
 /* Sorts device units into links, one for each image that the program gets. */
-#ifndef WRAPPER_DEVICE_TARGETS_H
-#define WRAPPER_DEVICE_TARGETS_H
+#ifndef WRAPPER_PLAN_TARGETS_H
+#define WRAPPER_PLAN_TARGETS_H
 
 #include "amdgpu/abi/target_id.h"
-#include "wrapper/scan/extract.h"
+#include "wrapper/plan/members.h"
 
 enum { MAX_TARGET_IDS = 1024 }; /* different ones, in all the inputs */
-
-typedef VECTOR(const struct device_unit *) unit_list;
 
 struct device_link {
     const char *triple;
@@ -17,22 +15,16 @@ struct device_link {
     unit_list spare_units; /* members that suit it, but that no unit needs */
     unsigned offload_kinds;
     bool has_siblings; /* the program has other links */
-    struct bytes image;
-    string_vector libraries; /* the files that the link has read, apart from its units */
-    uint64_t started;        /* both from time_now */
-    uint64_t ended;
 };
 
 typedef VECTOR(struct device_link) device_link_vector;
 
-/* The links do not depend on the order of `units`, and come sorted by target.
- * `should_extract` lists architectures to link for even if only archives have them. If it is empty,
- * a language that no object uses gets the targets of the members that the host links. */
-bool plan_device_links(struct job *job, const device_unit_vector *units,
-                       const string_vector *should_extract, device_link_vector *links);
-
-/* The sum of their offload kinds. */
-unsigned offload_kinds_of(const device_link_vector *links);
+/* The links do not depend on the order of the units, and come sorted by target. --should-extract
+ * lists architectures to link for even if only archives have them. Without it, a language that no
+ * object uses gets the targets of the members that the host links. */
+const device_link_vector *plan_device_links(struct job *job, const struct wrapper *wrapper,
+                                            const struct host_files *files,
+                                            const struct host_members *host);
 
 /* "gfx1100, gfx90a": the targets that the file has device code for. */
 const char *list_file_targets(struct arena *arena, const struct host_file *file);

@@ -1,11 +1,10 @@
 /* Objects decide which targets there are, and archives as a rule only add code to them. A unit that
  * leaves a feature open, or names no processor, goes into each link that it suits and gets none of
  * its own, since an image of such units alone would lack the kernels of the others. */
-#include "wrapper/device/targets.h"
+#include "wrapper/plan/targets.h"
 
 #include "support/map.h"
 #include "wrapper/command/triple.h"
-#include "wrapper/device/members.h"
 
 struct target_id {
     const char *triple;
@@ -18,6 +17,7 @@ typedef VECTOR(struct target_id *) id_list;
 struct plan {
     struct job *job;
     const device_unit_vector *units;
+    const struct host_members *host;
     struct target_id **id_of_unit;
     id_list ids;
     struct map ids_by_text;
@@ -112,7 +112,8 @@ static void want_targets_of_members(struct plan *plan) {
         if (!units->items[i].optional)
             languages |= units->items[i].image.offload_kind;
     for (size_t i = 0; i < units->count; i++)
-        if (units->items[i].file->linked && units->items[i].image.offload_kind & ~languages)
+        if (plan->host->is_linked[units->items[i].file->number] &&
+            units->items[i].image.offload_kind & ~languages)
             plan->id_of_unit[i]->wanted = true;
 }
 
@@ -149,27 +150,18 @@ static bool needs_own_link(const struct plan *plan, const struct target_id *id) 
     return id->wanted;
 }
 
-static void list_spare_units(const struct plan *plan, struct device_link *link) {
-    struct arena *arena = plan->job->arena;
-    const struct target_id target = {.triple = link->triple, .name = link->name};
-    bool *is_linked = ARENA_ARRAY(arena, bool, plan->units->count);
-    for (size_t i = 0; i < link->units.count; i++)
-        is_linked[link->units.items[i] - plan->units->items] = true;
-    for (size_t i = 0; i < plan->units->count; i++)
-        if (!is_linked[i] && runs_on(plan->id_of_unit[i], &target))
-            VECTOR_PUSH(arena, &link->spare_units, &plan->units->items[i]);
-}
-
 /* The linked units decide the image's features, so that an unused library for xnack+
  * does not tie the program to xnack+. */
 static bool fill_link(struct plan *plan, const struct target_id *target, struct device_link *link) {
     struct arena *arena = plan->job->arena;
-    *link = (struct device_link){.triple = target->triple};
+    unit_list suitable = {0};
     for (size_t i = 0; i < plan->units->count; i++)
         if (runs_on(plan->id_of_unit[i], target))
-            VECTOR_PUSH(arena, &link->units, &plan->units->items[i]);
-    if (!drop_unneeded_members(plan->job, &link->units))
+            VECTOR_PUSH(arena, &suitable, &plan->units->items[i]);
+    struct device_members members;
+    if (!choose_device_members(plan->job, plan->host, &suitable, &members))
         return false;
+    *link = (struct device_link){.triple = target->triple, .units = members.linked};
     target_name_parse(arena, "", &link->name);
     link->name.processor = target->name.processor;
     for (size_t i = 0; i < link->units.count; i++) {
@@ -178,7 +170,10 @@ static bool fill_link(struct plan *plan, const struct target_id *target, struct 
         link->offload_kinds |= unit->image.offload_kind;
     }
     link->arch = target_name_id(arena, &link->name);
-    list_spare_units(plan, link);
+    const struct target_id image = {.triple = link->triple, .name = link->name};
+    for (size_t i = 0; i < members.spare.count; i++)
+        if (runs_on(plan->id_of_unit[members.spare.items[i] - plan->units->items], &image))
+            VECTOR_PUSH(arena, &link->spare_units, members.spare.items[i]);
     return true;
 }
 
@@ -198,12 +193,16 @@ static bool is_planned(const device_link_vector *links, const struct device_link
     return false;
 }
 
-bool plan_device_links(struct job *job, const device_unit_vector *units,
-                       const string_vector *should_extract, device_link_vector *links) {
-    struct plan plan = {job, units,
-                        .id_of_unit = ARENA_ARRAY(job->arena, struct target_id *, units->count)};
+const device_link_vector *plan_device_links(struct job *job, const struct wrapper *wrapper,
+                                            const struct host_files *files,
+                                            const struct host_members *host) {
+    const string_vector *should_extract = &wrapper->options.should_extract;
+    device_link_vector *links = ARENA_NEW(job->arena, device_link_vector);
+    struct plan plan = {job, &files->units, host,
+                        .id_of_unit =
+                            ARENA_ARRAY(job->arena, struct target_id *, files->units.count)};
     if (!identify_units(&plan))
-        return false;
+        return NULL;
     want_extracted(&plan, should_extract);
     if (should_extract->count == 0)
         want_targets_of_members(&plan);
@@ -213,21 +212,14 @@ bool plan_device_links(struct job *job, const device_unit_vector *units,
         if (!needs_own_link(&plan, plan.ids.items[i]))
             continue;
         if (!fill_link(&plan, plan.ids.items[i], &link))
-            return false;
+            return NULL;
         if (link.units.count && !is_planned(links, &link))
             VECTOR_PUSH(job->arena, links, link);
     }
     for (size_t i = 0; i < links->count; i++)
         links->items[i].has_siblings = links->count > 1;
     VECTOR_SORT(links, by_target);
-    return true;
-}
-
-unsigned offload_kinds_of(const device_link_vector *links) {
-    unsigned kinds = OFFLOAD_NONE;
-    for (size_t i = 0; i < links->count; i++)
-        kinds |= links->items[i].offload_kinds;
-    return kinds;
+    return links;
 }
 
 const char *list_file_targets(struct arena *arena, const struct host_file *file) {
