@@ -1,5 +1,6 @@
 #include "lto/cache/cache.h"
 
+#include "lto/cache/claims.h"
 #include "support/folder.h"
 #include "support/input_file.h"
 #include "support/output_file.h"
@@ -16,7 +17,8 @@
 enum { KEY_DIGITS = 32 };
 
 struct cache cache_open(struct arena *arena, const char *folder, uint64_t size_limit) {
-    struct cache cache = {folder ? folder : getenv(FOLDER_VARIABLE), size_limit, .chosen = true};
+    struct cache cache = {folder ? folder : getenv(FOLDER_VARIABLE), size_limit, .chosen = true,
+                          .claims = claims_create(arena)};
     if (cache.folder) {
         cache.folder = *cache.folder ? cache.folder : NULL;
         return cache;
@@ -64,7 +66,7 @@ static void warn_of_failure(void *user, enum objlink_message_kind kind, const ch
 
 void cache_store(struct job *job, struct cache *cache, struct fingerprint key,
                  struct bytes content) {
-    if (!cache->folder)
+    if (!cache->folder || cache->has_failed)
         return;
     struct job writer = {arena_child(job->arena), cache->chosen ? warn_of_failure : NULL,
                          .user = job};
@@ -73,8 +75,20 @@ void cache_store(struct job *job, struct cache *cache, struct fingerprint key,
     cache->grown = true;
     if (!output_file_save(&writer, path_of(writer.arena, cache, key),
                           seal(writer.arena, key, content), OUTPUT_PLAIN))
-        cache->folder = NULL;
+        cache->has_failed = true;
     arena_release(writer.arena);
+}
+
+bool cache_claim(struct cache *cache, struct fingerprint key) {
+    return !cache->folder || cache->has_failed || claims_take(cache->claims, cache->folder, key);
+}
+
+void cache_release(struct cache *cache, struct fingerprint key) {
+    claims_drop(cache->claims, key);
+}
+
+void cache_await(struct cache *cache, struct fingerprint key, uint64_t most_microseconds) {
+    claims_await(cache->claims, key, most_microseconds);
 }
 
 struct stored {

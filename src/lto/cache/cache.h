@@ -5,11 +5,15 @@
 
 #include "support/fingerprint.h"
 
+#include <stdatomic.h>
+
 struct cache {
     const char *folder; /* NULL holds nothing */
     uint64_t size_limit;
     bool chosen; /* by the user, who then wants to hear that it cannot be written */
-    bool grown;
+    atomic_bool grown;
+    atomic_bool has_failed;
+    struct claims *claims;
 };
 
 /* `folder` is as in codegen_options. */
@@ -19,9 +23,19 @@ struct cache cache_open(struct arena *arena, const char *folder, uint64_t size_l
 bool cache_load(struct arena *arena, const struct cache *cache, struct fingerprint key,
                 struct bytes *content);
 
-/* A cache that cannot be written fails no link. */
+/* Any thread may call it, with its own job. A cache that cannot be written fails no link. */
 void cache_store(struct job *job, struct cache *cache, struct fingerprint key,
                  struct bytes content);
+
+/* Links that run at once share their work through claims. True if this link may make the entry, and
+ * false while another is making it. That one may just have finished, so load the entry once more
+ * after a claim. A claim ends with its link, however that ends, and where the folder cannot be
+ * written or locked, each succeeds. Any thread may call these three. */
+bool cache_claim(struct cache *cache, struct fingerprint key);
+void cache_release(struct cache *cache, struct fingerprint key);
+
+/* Returns when no other link claims the entry, or when the time is up. */
+void cache_await(struct cache *cache, struct fingerprint key, uint64_t most_microseconds);
 
 /* Removes the entries that were used longest ago, until the rest is within the limit. */
 void cache_trim(struct arena *arena, const struct cache *cache);

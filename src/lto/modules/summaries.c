@@ -56,16 +56,17 @@ static void look_up(struct job *job, void *shared, size_t index) {
                      read_summary(job->arena, stored, &module->summary);
 }
 
-static void ask(void *shared, size_t index, struct request *request) {
+static bool ask(void *shared, size_t index, struct request *request) {
     const struct summary_round *round = shared;
     const struct summary_order *order = &round->orders.items[index];
     round->started[index] = time_now();
     request_start(round->compiler, &request->head, TASK_SUMMARIZE);
     buffer_append(&request->head, order->settings.data, order->settings.size);
     VECTOR_PUSH(request->head.arena, &request->attachments, order->module->source.bitcode);
+    return true;
 }
 
-static enum next_step hear(void *shared, size_t index, size_t worker, const struct reply *reply) {
+static bool hear(void *shared, size_t index, size_t worker, const struct reply *reply) {
     struct summary_round *round = shared;
     struct job *job = round->compiler->job;
     struct lto_module *module = round->orders.items[index].module;
@@ -78,7 +79,7 @@ static enum next_step hear(void *shared, size_t index, size_t worker, const stru
                       module->source.name);
         else
             report_llvm_failure(job, module->source.name, reply);
-        return STOP_ALL_TASKS;
+        return false;
     }
     evict_source(&module->source);
     cache_store(job, &round->compiler->cache, round->orders.items[index].key, kept);
@@ -86,7 +87,7 @@ static enum next_step hear(void *shared, size_t index, size_t worker, const stru
                 (struct time_span){arena_format(job->arena, "summarize %s", module->source.name),
                                    round->started[index], time_now(), worker + 1});
     progress_advance(&round->progress, 1);
-    return TASK_IS_DONE;
+    return true;
 }
 
 static bool summarize_round(struct compiler *compiler, const struct lto_modules *modules,
@@ -104,7 +105,8 @@ static bool summarize_round(struct compiler *compiler, const struct lto_modules 
             round.orders.items[missing++] = round.orders.items[i];
     round.started = ARENA_ARRAY(job->arena, uint64_t, missing);
     progress_start(&round.progress, job, "reading bitcode", missing);
-    compiler_run(compiler, &(struct tasks){missing, &round, ask, hear, &round.progress});
+    compiler_run(compiler,
+                 &(struct tasks){missing, &round, ask, hear, .progress = &round.progress});
     progress_end(&round.progress);
     return job_ok(job);
 }

@@ -2,13 +2,12 @@
 
 #include "amdgpu/abi/backend.h"
 #include "amdgpu/abi/elf_abi.h"
+#include "lto/run/launcher.h"
+#include "lto/run/processes.h"
 #include "llvm/library.h"
 
 #include <errno.h>
 #include <sys/stat.h>
-
-/* Changes whenever the same request would get another reply. */
-#define WORKER_REVISION "7"
 
 void request_start(const struct compiler *compiler, struct buffer *head, enum worker_task task) {
     put_number(head, task);
@@ -30,20 +29,20 @@ struct single_task {
     struct reply *reply;
 };
 
-static void ask_once(void *shared, size_t index, struct request *request) {
+static bool ask_once(void *shared, size_t index, struct request *request) {
     (void)index;
     *request = *((const struct single_task *)shared)->request;
+    return true;
 }
 
-static enum next_step keep_reply(void *shared, size_t index, size_t worker,
-                                 const struct reply *reply) {
-    (void)index, (void)worker;
+static bool keep_reply(void *shared, size_t index, size_t lane, const struct reply *reply) {
+    (void)index, (void)lane;
     const struct single_task *task = shared;
     *task->reply = (struct reply){
         reply->succeeded, reply->signal, arena_format(task->arena, "%s", reply->log),
         .output = bytes_of(arena_copy(task->arena, reply->output.data, reply->output.size),
                            reply->output.size)};
-    return TASK_IS_DONE;
+    return true;
 }
 
 bool compiler_ask(struct compiler *compiler, const struct request *request, struct reply *reply) {
@@ -112,7 +111,7 @@ struct compiler *compiler_open(struct job *job, const struct codegen_options *op
         first_module,
         .libllvm = found ? found : options->libllvm,
         .cache = cache_open(job->arena, options->cache_folder, options->cache_size),
-        .workers = workers_create(job)};
+        .workers = workers_create(job, options->verbose)};
     if (!found && !try_library(compiler))
         return NULL;
     /* Two builds of one release may differ, and two copies of one build must not. */
@@ -120,7 +119,8 @@ struct compiler *compiler_open(struct job *job, const struct codegen_options *op
     if (needs_identity && !fingerprint_library(compiler))
         return NULL;
     compiler->identity = compiler->library;
-    fingerprint_add(&compiler->identity, bytes_of_string(OBJLINK_VERSION " " WORKER_REVISION));
+    fingerprint_add(&compiler->identity, bytes_of_string(OBJLINK_VERSION));
+    fingerprint_add(&compiler->identity, worker_program());
     return read_llvm_options(compiler) ? compiler : NULL;
 }
 
@@ -134,7 +134,9 @@ bool compiler_run(struct compiler *compiler, const struct tasks *tasks) {
         !(try_library(compiler) && check_llvm_options(compiler)))
         return false;
     compiler->is_checked |= tasks->count > 0;
-    return workers_run(compiler->workers, tasks);
+    return tasks->may_launch && compiler->options->launcher.count
+               ? launcher_run(compiler, tasks)
+               : workers_run(compiler->workers, tasks);
 }
 
 bool report_llvm_failure(struct job *job, const char *name, const struct reply *reply) {

@@ -24,8 +24,7 @@ struct compiler {
     string_vector llvm_options; /* as the workers get them */
     VECTOR(struct named_file) named_files;
     struct fingerprint library;
-    struct fingerprint
-        identity; /* of all the above, and of this release; each key starts from it */
+    struct fingerprint identity; /* of all the above, and of the worker; each key starts from it */
     struct cache cache;
     struct workers *workers;
     bool is_checked;
@@ -39,7 +38,8 @@ struct compiler *compiler_open(struct job *job, const struct codegen_options *op
 /* Ends the workers, and trims the cache. */
 void compiler_close(struct compiler *compiler);
 
-/* As workers_run. The first call checks that libLLVM loads, and that it takes the options. */
+/* Runs the tasks in local workers, or under the launcher. The first call checks that libLLVM loads,
+ * and that it takes the options. False after an error. */
 bool compiler_run(struct compiler *compiler, const struct tasks *tasks);
 
 /* Runs one request, whose reply lasts as long as the job. */

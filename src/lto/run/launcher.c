@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { MOST_ATTEMPTS = 3, POLL_INTERVAL = 10 /* milliseconds */ };
+enum { POLL_INTERVAL = 10 /* milliseconds */ };
 
 /* How long a shared folder may take to show the result of a command that has succeeded. */
 enum { PATIENCE = 10000000 /* microseconds */ };
@@ -17,9 +17,8 @@ enum { PATIENCE = 10000000 /* microseconds */ };
 enum { LEAST_BATCH_WEIGHT = 2000, BATCHES_PER_SLOT = 4, MOST_JOBS_PER_BATCH = 200 };
 
 struct launched_job {
-    struct piece *piece;
+    struct open_task *task;
     struct job_file file;
-    unsigned attempts; /* that have failed */
 };
 
 typedef VECTOR(struct launched_job *) job_vector;
@@ -33,19 +32,17 @@ struct slot {
 };
 
 struct launcher {
-    struct compiler *compiler;
-    struct progress *progress;
+    const struct compiler *compiler;
+    const struct tasks *tasks;
     struct arena *scope; /* its release cancels the commands, and removes the folder */
     struct arena *scratch;
     struct work_folder folder;
     int program;
 
-    job_vector queue; /* from `next` on, the jobs that wait, heaviest first */
-    size_t next;
-    uint64_t waiting_weight;
-    uint64_t expected_weight; /* of all jobs */
-    uint64_t added_weight;
-    bool is_complete; /* no more jobs are added */
+    job_vector failed; /* from `next_failed` on, the jobs that wait for another attempt */
+    size_t next_failed;
+    size_t next_task;
+    uint64_t expected_weight; /* of all tasks but those that needed doing no longer */
 
     struct slot *slots;
     size_t slot_count;
@@ -67,32 +64,8 @@ static void release_launcher(void *resource) {
         close(launcher->program);
 }
 
-struct launcher *launcher_create(struct compiler *compiler, piece_vector pieces,
-                                 struct progress *progress) {
-    struct arena *arena = compiler->job->arena;
-    size_t slots = compiler->options->launcher_jobs ? compiler->options->launcher_jobs
-                                                    : job_thread_count(compiler->job);
-    struct launcher *launcher = ARENA_NEW(arena, struct launcher);
-    *launcher =
-        (struct launcher){compiler, progress, .slots = ARENA_ARRAY(arena, struct slot, slots),
-                          .slot_count = slots, .most_busy = slots};
-    launcher->scope = arena_child(arena);
-    launcher->scratch = arena_child(arena);
-    arena_defer(launcher->scope, release_launcher, launcher);
-    for (size_t i = 0; i < pieces.count; i++)
-        launcher->expected_weight += pieces.items[i]->weight;
-    return launcher;
-}
-
-/* Pieces are cut heaviest first, so a new job's place is near the end. */
-static void enqueue(struct launcher *launcher, struct launched_job *job) {
-    job_vector *queue = &launcher->queue;
-    VECTOR_PUSH(launcher->compiler->job->arena, queue, job);
-    size_t at = queue->count - 1;
-    for (; at > launcher->next && queue->items[at - 1]->piece->weight < job->piece->weight; at--)
-        queue->items[at] = queue->items[at - 1];
-    queue->items[at] = job;
-    launcher->waiting_weight += job->piece->weight;
+static uint64_t weight_of(const struct launcher *launcher, size_t index) {
+    return launcher->tasks->weights ? launcher->tasks->weights[index] : LEAST_BATCH_WEIGHT;
 }
 
 static uint64_t batch_weight(const struct launcher *launcher) {
@@ -100,35 +73,52 @@ static uint64_t batch_weight(const struct launcher *launcher) {
                LEAST_BATCH_WEIGHT);
 }
 
-static bool has_batch(const struct launcher *launcher) {
-    size_t waiting = launcher->queue.count - launcher->next;
-    return waiting > 0 && (launcher->is_complete || waiting >= MOST_JOBS_PER_BATCH ||
-                           launcher->waiting_weight >= batch_weight(launcher));
+static bool goes_on(const struct launcher *launcher) {
+    return !launcher->stops && job_ok(launcher->compiler->job);
 }
 
-/* A job's last attempt is made alone, so that no other job can be the cause of its error. */
+/* Asks for the next task that needs doing, and writes its file. NULL if there is none. */
+static struct launched_job *open_job(struct launcher *launcher) {
+    const struct compiler *compiler = launcher->compiler;
+    struct launched_job *job = ARENA_NEW(compiler->job->arena, struct launched_job);
+    while (!job->task && launcher->next_task < launcher->tasks->count && goes_on(launcher)) {
+        size_t index = launcher->next_task++;
+        job->task = task_open(launcher->scope, launcher->tasks, index);
+        launcher->expected_weight -= job->task ? 0 : weight_of(launcher, index);
+    }
+    bool is_written =
+        job->task &&
+        (launcher->folder.path ||
+         work_folder_make(compiler, &launcher->program, &launcher->folder)) &&
+        work_folder_add_job(compiler, &launcher->folder, &job->task->request, &job->file);
+    return is_written ? job : NULL;
+}
+
+static void enqueue(struct launcher *launcher, struct launched_job *job) {
+    VECTOR_PUSH(launcher->compiler->job->arena, &launcher->failed, job);
+}
+
 static job_vector take_batch(struct launcher *launcher) {
     job_vector batch = {0};
-    uint64_t weight = 0;
-    while (launcher->next < launcher->queue.count && batch.count < MOST_JOBS_PER_BATCH &&
-           weight < batch_weight(launcher)) {
-        struct launched_job *job = launcher->queue.items[launcher->next];
-        bool goes_alone = job->attempts == MOST_ATTEMPTS - 1;
-        if (goes_alone && batch.count)
+    for (uint64_t weight = 0;
+         batch.count < MOST_JOBS_PER_BATCH && weight < batch_weight(launcher);) {
+        bool has_failed = launcher->next_failed < launcher->failed.count;
+        struct launched_job *job =
+            has_failed ? launcher->failed.items[launcher->next_failed] : open_job(launcher);
+        if (!job || (task_goes_alone(job->task) && batch.count))
             break;
+        launcher->next_failed += has_failed;
         VECTOR_PUSH(launcher->compiler->job->arena, &batch, job);
-        weight += job->piece->weight;
-        launcher->next++;
-        if (goes_alone)
+        weight += weight_of(launcher, job->task->index);
+        if (task_goes_alone(job->task))
             break;
     }
-    launcher->waiting_weight -= weight;
     return batch;
 }
 
 /* Each attempt has a result of its own, which a command that lingers cannot spoil. */
 static const char *result_path(struct arena *arena, const struct launched_job *job) {
-    return arena_format(arena, "%s.%u.result", job->file.path, job->attempts + 1);
+    return arena_format(arena, "%s.%u.result", job->file.path, job->task->failures + 1);
 }
 
 static string_vector command_for(const struct launcher *launcher, job_vector batch) {
@@ -154,6 +144,8 @@ static void launch(struct launcher *launcher, struct slot *slot) {
     struct job *job = launcher->compiler->job;
     struct job quiet = {.arena = job->arena};
     job_vector batch = take_batch(launcher);
+    if (!batch.count || !goes_on(launcher))
+        return;
     if (process_start(launcher->busy ? &quiet : job, &launcher->program,
                       command_for(launcher, batch).items, launcher->folder.in_use,
                       &slot->process)) {
@@ -179,32 +171,25 @@ static const char *failure_text(struct arena *arena, const struct job_result *re
     return text;
 }
 
-static void accept_result(struct launcher *launcher, struct piece *piece,
-                          const struct job_result *result, size_t lane) {
-    piece->started = time_now() - MIN(result->microseconds, time_now() - piece->started);
-    finish_piece(launcher->compiler, piece, &result->reply, lane);
-    launcher->stops |= !result->reply.succeeded && !piece->is_speculative;
-    progress_advance(launcher->progress, 1);
-}
-
 /* A crash of LLVM is tried again too, since that machine may have lacked memory. */
 static void settle_job(struct launcher *launcher, size_t lane, struct launched_job *launched,
                        const struct job_result *result) {
     struct job *job = launcher->compiler->job;
     const struct codegen_options *options = launcher->compiler->options;
     const struct process_end *end = &launcher->slots[lane].end;
-    bool is_last = ++launched->attempts == MOST_ATTEMPTS;
+    bool is_last = ++launched->task->failures == MOST_ATTEMPTS;
     if (result->state == RESULT_ANSWERED || (is_last && result->state == RESULT_ENDED_WORKER)) {
-        accept_result(launcher, launched->piece, result, lane);
+        launcher->stops |= !task_close(launcher->tasks, launched->task, lane, &result->reply);
     } else if (!is_last) {
         enqueue(launcher, launched);
         if (options->verbose)
-            job_print(job, "%s: tried again, since %s", piece_label(job, launched->piece),
+            job_print(job, "%s: tried again, since %s",
+                      task_label(launcher->tasks, launched->task->index),
                       failure_text(job->arena, result, end));
     } else if (job_ok(job)) {
         job_error(job, "%s: its job failed %d times under '%s'; the last time, %s",
-                  piece_label(job, launched->piece), MOST_ATTEMPTS, options->launcher.items[0],
-                  failure_text(job->arena, result, end));
+                  task_label(launcher->tasks, launched->task->index), MOST_ATTEMPTS,
+                  options->launcher.items[0], failure_text(job->arena, result, end));
     }
 }
 
@@ -229,8 +214,9 @@ static void collect_results(struct launcher *launcher, size_t lane) {
     launcher->busy -= kept == 0;
 }
 
-static bool goes_on(const struct launcher *launcher) {
-    return !launcher->stops && job_ok(launcher->compiler->job);
+static bool has_jobs_to_start(const struct launcher *launcher) {
+    return launcher->next_failed < launcher->failed.count ||
+           launcher->next_task < launcher->tasks->count;
 }
 
 static void tend_slots(struct launcher *launcher) {
@@ -243,31 +229,27 @@ static void tend_slots(struct launcher *launcher) {
             collect_results(launcher, i);
     }
     for (size_t i = 0; i < launcher->slot_count && launcher->busy < launcher->most_busy; i++)
-        if (!launcher->slots[i].jobs.count && goes_on(launcher) && has_batch(launcher))
+        if (!launcher->slots[i].jobs.count && goes_on(launcher) && has_jobs_to_start(launcher))
             launch(launcher, &launcher->slots[i]);
 }
 
-bool launcher_add(struct launcher *launcher, struct piece *piece, const struct request *request) {
-    struct compiler *compiler = launcher->compiler;
-    struct launched_job *job = ARENA_NEW(compiler->job->arena, struct launched_job);
-    job->piece = piece;
-    if (!goes_on(launcher) ||
-        !(launcher->folder.path ||
-          work_folder_make(compiler, &launcher->program, &launcher->folder)) ||
-        !work_folder_add_job(compiler, &launcher->folder, request, &job->file))
-        return false;
-    launcher->added_weight += piece->weight;
-    enqueue(launcher, job);
-    tend_slots(launcher);
-    return goes_on(launcher);
-}
-
-void launcher_finish(struct launcher *launcher) {
-    launcher->is_complete = true;
-    launcher->expected_weight = launcher->added_weight; /* the cache had the others */
+bool launcher_run(const struct compiler *compiler, const struct tasks *tasks) {
+    struct arena *arena = compiler->job->arena;
+    size_t slots = compiler->options->launcher_jobs ? compiler->options->launcher_jobs
+                                                    : job_thread_count(compiler->job);
+    struct launcher *launcher = ARENA_NEW(arena, struct launcher);
+    *launcher = (struct launcher){compiler, tasks, .slots = ARENA_ARRAY(arena, struct slot, slots),
+                                  .slot_count = slots, .most_busy = slots};
+    launcher->scope = arena_child(arena);
+    launcher->scratch = arena_child(arena);
+    arena_defer(launcher->scope, release_launcher, launcher);
+    for (size_t i = 0; i < tasks->count; i++)
+        launcher->expected_weight += weight_of(launcher, i);
     for (tend_slots(launcher); launcher->busy && goes_on(launcher); tend_slots(launcher)) {
-        progress_advance(launcher->progress, 0);
+        if (tasks->progress)
+            progress_advance(tasks->progress, 0);
         poll(NULL, 0, POLL_INTERVAL);
     }
     arena_release(launcher->scope);
+    return job_ok(compiler->job);
 }

@@ -1,6 +1,5 @@
 #include "lto/run/pieces.h"
 
-#include "lto/run/launcher.h"
 #include "names/names.h"
 #include "support/output_file.h"
 
@@ -8,8 +7,8 @@ struct piece_run {
     struct compiler *compiler;
     piece_vector pieces;
     struct bytes *bitcode; /* by piece, from its cut until it is sent to be compiled */
-    struct launcher *launcher;
     struct progress progress;
+    bool stops;
 };
 
 void evict_source(const struct piece_source *source) {
@@ -88,16 +87,16 @@ static void tell_of_hit(const struct compiler *compiler, const struct piece *pie
 static void tell_of_compilation(struct compiler *compiler, const struct piece *piece, size_t lane) {
     struct job *job = compiler->job;
     uint64_t now = time_now();
-    const char *label = piece_label(job, piece);
+    const char *name = piece_label(job, piece);
     const char *reason = reason_to_compile(compiler, piece);
     VECTOR_PUSH(job->arena, compiler->trace,
-                (struct time_span){arena_format(job->arena, "%s (%s)", label, reason),
+                (struct time_span){arena_format(job->arena, "%s (%s)", name, reason),
                                    piece->started, now, lane + 1});
     if (compiler->options->verbose && piece->kind)
-        job_print(job, "%s (%s; %.2f s): compiled", label, reason,
+        job_print(job, "%s (%s; %.2f s): compiled", name, reason,
                   (double)(now - piece->started) / 1e6);
     else if (compiler->options->verbose)
-        job_print(job, "%s: compiled", label);
+        job_print(job, "%s: compiled", name);
 }
 
 void finish_piece(struct compiler *compiler, struct piece *piece, const struct reply *reply,
@@ -125,22 +124,24 @@ static void ask_to_compile(const struct compiler *compiler, const struct piece *
     VECTOR_PUSH(request->head.arena, &request->attachments, bitcode);
 }
 
-static void ask(void *shared, size_t index, struct request *request) {
+static bool ask(void *shared, size_t index, struct request *request) {
     const struct piece_run *run = shared;
     struct piece *piece = run->pieces.items[index];
+    if (piece->is_finished)
+        return false;
     if (run->bitcode[index].size) {
         ask_to_compile(run->compiler, piece, run->bitcode[index], request);
-        return;
+        return true;
     }
     piece->started = time_now();
     request_start(run->compiler, &request->head, piece->kind ? TASK_CUT : TASK_MERGE);
     put_bytes(&request->head, piece->recipe);
     for (size_t i = 0; i < piece->sources.count; i++)
         VECTOR_PUSH(request->head.arena, &request->attachments, piece->sources.items[i]->bitcode);
+    return true;
 }
 
-static enum next_step hear_of_cut(struct piece_run *run, size_t index, size_t worker,
-                                  struct bytes bitcode) {
+static bool hear_of_cut(struct piece_run *run, size_t index, size_t worker, struct bytes bitcode) {
     struct compiler *compiler = run->compiler;
     struct arena *arena = compiler->job->arena;
     struct piece *piece = run->pieces.items[index];
@@ -157,24 +158,27 @@ static enum next_step hear_of_cut(struct piece_run *run, size_t index, size_t wo
         note_piece(compiler, piece);
         save_temporary(compiler, piece, "o", piece->reply.output);
         progress_advance(&run->progress, 1);
-        return TASK_IS_DONE;
+        return true;
     }
-    run->bitcode[index] = bitcode;
-    if (!run->launcher)
-        return TASK_GOES_ON;
-    struct request request = {.head.arena = arena};
-    ask_to_compile(compiler, piece, bitcode, &request);
-    return launcher_add(run->launcher, piece, &request) ? TASK_IS_DONE : STOP_ALL_TASKS;
+    run->bitcode[index] = bytes_of(arena_copy(arena, bitcode.data, bitcode.size), bitcode.size);
+    return true;
 }
 
-static enum next_step hear(void *shared, size_t index, size_t worker, const struct reply *reply) {
+static bool hear(void *shared, size_t index, size_t worker, const struct reply *reply) {
     struct piece_run *run = shared;
     struct piece *piece = run->pieces.items[index];
     if (reply->succeeded && run->bitcode[index].size == 0)
         return hear_of_cut(run, index, worker, reply->output);
+    piece->started = time_now() - reply->microseconds;
+    run->stops |= !reply->succeeded && !piece->is_speculative;
     finish_piece(run->compiler, piece, reply, worker);
     progress_advance(&run->progress, 1);
-    return reply->succeeded || piece->is_speculative ? TASK_IS_DONE : STOP_ALL_TASKS;
+    return reply->succeeded || piece->is_speculative;
+}
+
+static const char *label(void *shared, size_t index) {
+    const struct piece_run *run = shared;
+    return piece_label(run->compiler->job, run->pieces.items[index]);
 }
 
 static int heaviest_first(const void *left, const void *right) {
@@ -198,13 +202,16 @@ bool compile_pieces(struct compiler *compiler, piece_vector pieces) {
     }
     VECTOR_SORT(&run.pieces, heaviest_first);
     run.bitcode = ARENA_ARRAY(job->arena, struct bytes, run.pieces.count);
-    run.launcher = compiler->options->launcher.count
-                       ? launcher_create(compiler, run.pieces, &run.progress)
-                       : NULL;
+    uint64_t *weights = ARENA_ARRAY(job->arena, uint64_t, run.pieces.count);
+    for (size_t i = 0; i < run.pieces.count; i++)
+        weights[i] = run.pieces.items[i]->weight;
     progress_start(&run.progress, job, "compiling pieces", run.pieces.count);
-    compiler_run(compiler, &(struct tasks){run.pieces.count, &run, ask, hear, &run.progress});
-    if (run.launcher)
-        launcher_finish(run.launcher);
+    struct tasks tasks = {run.pieces.count, &run,    ask,           hear,
+                          &run.progress,    weights, .label = label};
+    if (compiler_run(compiler, &tasks) && !run.stops) {
+        tasks.may_launch = true;
+        compiler_run(compiler, &tasks);
+    }
     progress_end(&run.progress);
     time_trace_add(job->arena, compiler->trace, "wave of pieces", start);
     return job_ok(job);

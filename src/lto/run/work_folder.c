@@ -111,6 +111,6 @@ struct job_result read_job_result(struct arena *arena, const struct job_file *fi
             .reply = {.signal = (int)number, .log = arena_copy(arena, content.data, content.size)}};
     if (reply_read(content, &result.reply))
         result.state = RESULT_ANSWERED;
-    result.microseconds = number;
+    result.reply.microseconds = number;
     return result;
 }

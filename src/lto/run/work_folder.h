@@ -3,6 +3,7 @@
 #define LTO_RUN_WORK_FOLDER_H
 
 #include "lto/run/compiler.h"
+#include "lto/run/processes.h"
 
 /* A zeroed struct is no folder. */
 struct work_folder {
@@ -24,8 +25,7 @@ enum result_state { RESULT_MISSING, RESULT_DAMAGED, RESULT_ENDED_WORKER, RESULT_
 
 struct job_result {
     enum result_state state;
-    struct reply reply;    /* of the last two states */
-    uint64_t microseconds; /* of the last */
+    struct reply reply; /* of the last two states */
 };
 
 /* `program` is as for process_start. Remove the folder after a failure too. */

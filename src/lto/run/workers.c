@@ -1,6 +1,7 @@
 #include "lto/run/workers.h"
 
 #include "lto/protocol/stream.h"
+#include "lto/run/processes.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -12,27 +13,18 @@ enum { PROGRESS_INTERVAL = 200 }; /* in milliseconds */
 
 struct worker_slot {
     struct process process;
-    int socket; /* or 0 */
-    struct arena *arena;
-    bool busy;
-    size_t task;
+    int socket;             /* or 0 */
+    struct open_task *task; /* NULL while it is idle */
 };
 
 struct workers {
     struct job *job;
+    bool is_verbose;
     int program;
     struct worker_slot *slots;
     struct pollfd *waits;
     size_t count;
 };
-
-bool reply_read(struct bytes message, struct reply *reply) {
-    struct message_reader reader = {.rest = message};
-    *reply = (struct reply){.succeeded = take_number(&reader), .whole = message};
-    reply->log = take_string(&reader);
-    reply->output = take_bytes(&reader);
-    return !reader.damaged;
-}
 
 static void stop_worker(struct worker_slot *slot) {
     process_stop(&slot->process, SIGKILL);
@@ -42,8 +34,10 @@ static void stop_worker(struct worker_slot *slot) {
 }
 
 void workers_stop(struct workers *workers) {
-    for (size_t i = 0; i < workers->count; i++)
+    for (size_t i = 0; i < workers->count; i++) {
         stop_worker(&workers->slots[i]);
+        workers->slots[i].task = NULL;
+    }
     if (workers->program > 0)
         close(workers->program);
     workers->program = 0;
@@ -53,14 +47,12 @@ static void release_workers(void *workers) {
     workers_stop(workers);
 }
 
-struct workers *workers_create(struct job *job) {
+struct workers *workers_create(struct job *job, bool is_verbose) {
     size_t count = job_thread_count(job);
     struct workers *workers = ARENA_NEW(job->arena, struct workers);
-    *workers =
-        (struct workers){job, .slots = ARENA_ARRAY(job->arena, struct worker_slot, count),
-                         .waits = ARENA_ARRAY(job->arena, struct pollfd, count), .count = count};
-    for (size_t i = 0; i < count; i++)
-        workers->slots[i].arena = arena_child(job->arena);
+    *workers = (struct workers){
+        job, is_verbose, .slots = ARENA_ARRAY(job->arena, struct worker_slot, count),
+        .waits = ARENA_ARRAY(job->arena, struct pollfd, count), .count = count};
     arena_defer(job->arena, release_workers, workers);
     return workers;
 }
@@ -80,33 +72,34 @@ static bool start_worker(struct job *job, struct workers *workers, struct worker
     return started;
 }
 
-/* If the worker has died, the wait for its reply tells. */
-static void send_request(struct worker_slot *slot, const struct tasks *tasks) {
+static bool send_request(const struct worker_slot *slot) {
     static const uint64_t PADDING;
-    struct request request = {.head.arena = slot->arena};
-    tasks->ask(tasks->shared, slot->task, &request);
-    size_t count = 1 + 3 * request.attachments.count;
-    struct bytes *parts = ARENA_ARRAY(slot->arena, struct bytes, count);
-    parts[0] = buffer_bytes(&request.head);
-    for (size_t i = 0; i < request.attachments.count; i++) {
-        const struct bytes *attachment = &request.attachments.items[i];
+    const struct request *request = &slot->task->request;
+    size_t count = 1 + 3 * request->attachments.count;
+    struct bytes *parts = ARENA_ARRAY(slot->task->arena, struct bytes, count);
+    parts[0] = buffer_bytes(&request->head);
+    for (size_t i = 0; i < request->attachments.count; i++) {
+        const struct bytes *attachment = &request->attachments.items[i];
         parts[3 * i + 1] = bytes_of(&attachment->size, sizeof attachment->size);
         parts[3 * i + 2] = *attachment;
         parts[3 * i + 3] = bytes_of(&PADDING, -attachment->size % sizeof PADDING);
     }
-    stream_send(slot->socket, parts, count);
+    return stream_send(slot->socket, parts, count);
 }
 
 /* After a failure LLVM's state is unknown, so the worker is not used again. */
-static struct reply receive_reply(struct worker_slot *slot) {
-    struct bytes message;
+static struct reply receive_reply(struct worker_slot *slot, struct arena *arena) {
+    struct message_reader message = {0};
     struct reply reply;
-    if (!stream_receive(slot->arena, slot->socket, &message) || !reply_read(message, &reply)) {
+    bool has_message = stream_receive(arena, slot->socket, &message.rest);
+    uint64_t microseconds = has_message ? take_number(&message) : 0;
+    if (!has_message || !reply_read(message.rest, &reply)) {
         struct process_end end = {.log = ""};
         shutdown(slot->socket, SHUT_RDWR);
-        process_collect(slot->arena, &slot->process, true, &end);
+        process_collect(arena, &slot->process, true, &end);
         reply = (struct reply){.signal = end.signal, .log = end.log};
     }
+    reply.microseconds = microseconds;
     if (!reply.succeeded)
         stop_worker(slot);
     return reply;
@@ -115,59 +108,104 @@ static struct reply receive_reply(struct worker_slot *slot) {
 struct dispatch {
     struct workers *workers;
     const struct tasks *tasks;
+    struct arena *arena;
     size_t next;
+    VECTOR(struct open_task *) waiting; /* for a worker */
     size_t busy;
+    size_t most_busy;
     bool stops;
+    bool failed;
 };
 
-/* Where the system grants fewer processes, those that have started do all the work. */
-static bool hand_out_tasks(struct dispatch *dispatch) {
-    struct workers *workers = dispatch->workers;
-    for (size_t i = 0;
-         i < workers->count && dispatch->next < dispatch->tasks->count && !dispatch->stops; i++) {
-        struct worker_slot *slot = &workers->slots[i];
-        struct job quiet = {.arena = slot->arena};
-        if (slot->busy)
-            continue;
-        if (!slot->socket && !start_worker(dispatch->busy ? &quiet : workers->job, workers, slot))
-            return dispatch->busy > 0;
-        slot->busy = true;
-        slot->task = dispatch->next++;
-        dispatch->busy++;
-        send_request(slot, dispatch->tasks);
+static bool has_waiting_task(struct dispatch *dispatch) {
+    while (!dispatch->waiting.count && dispatch->next < dispatch->tasks->count) {
+        struct open_task *task = task_open(dispatch->arena, dispatch->tasks, dispatch->next++);
+        if (task)
+            VECTOR_PUSH(dispatch->arena, &dispatch->waiting, task);
     }
-    return true;
+    return dispatch->waiting.count > 0;
 }
 
-static void hear_worker(struct dispatch *dispatch, size_t index) {
-    struct worker_slot *slot = &dispatch->workers->slots[index];
-    struct reply reply = receive_reply(slot);
-    enum next_step step = dispatch->tasks->hear(dispatch->tasks->shared, slot->task, index, &reply);
-    if (step == TASK_GOES_ON) {
-        send_request(slot, dispatch->tasks);
+static void fail(struct dispatch *dispatch) {
+    dispatch->stops = dispatch->failed = true;
+}
+
+/* Where the system grants fewer processes or descriptors, those that have started do the work. */
+static bool has_worker(struct dispatch *dispatch, struct worker_slot *slot) {
+    struct workers *workers = dispatch->workers;
+    struct job quiet = {.arena = dispatch->arena};
+    if (slot->socket || start_worker(dispatch->busy ? &quiet : workers->job, workers, slot))
+        return true;
+    if (!dispatch->busy)
+        fail(dispatch);
+    dispatch->most_busy = dispatch->busy;
+    return false;
+}
+
+/* If the worker has died, the wait for its reply tells. Otherwise it would wait for ever for the
+ * rest of a request that cannot be sent. */
+static void start_task(struct dispatch *dispatch, struct worker_slot *slot) {
+    slot->task = dispatch->waiting.items[--dispatch->waiting.count];
+    if (send_request(slot) || errno == EPIPE || errno == ECONNRESET) {
+        dispatch->busy++;
         return;
     }
-    dispatch->stops |= step == STOP_ALL_TASKS;
+    const char *reason = errno == EFAULT ? "an input changed during the link" : strerror(errno);
+    job_error(dispatch->workers->job, "%s: cannot pass the bitcode to LLVM: %s",
+              task_label(dispatch->tasks, slot->task->index), reason);
+    slot->task = NULL;
+    stop_worker(slot);
+    fail(dispatch);
+}
+
+static void hand_out_tasks(struct dispatch *dispatch) {
+    for (size_t i = 0; i < dispatch->most_busy && dispatch->busy < dispatch->most_busy; i++) {
+        struct worker_slot *slot = &dispatch->workers->slots[i];
+        if (slot->task)
+            continue;
+        if (dispatch->stops || !has_waiting_task(dispatch) || !has_worker(dispatch, slot))
+            return;
+        start_task(dispatch, slot);
+    }
+}
+
+static void hear_worker(struct dispatch *dispatch, size_t lane) {
+    struct worker_slot *slot = &dispatch->workers->slots[lane];
+    struct open_task *task = slot->task;
+    struct reply reply = receive_reply(slot, task->arena);
+    slot->task = NULL;
     dispatch->busy--;
-    slot->busy = false;
-    arena_release(slot->arena);
+    dispatch->stops |= !task_close(dispatch->tasks, task, lane, &reply);
+}
+
+/* poll refuses more entries than a process may have descriptors, even unused ones. */
+static void await_replies(struct dispatch *dispatch) {
+    struct workers *workers = dispatch->workers;
+    size_t count = 0;
+    for (size_t i = 0; count < dispatch->busy; i++)
+        if (workers->slots[i].task)
+            workers->waits[count++] = (struct pollfd){workers->slots[i].socket, POLLIN, 0};
+    if (poll(workers->waits, count, PROGRESS_INTERVAL) < 0 && errno != EINTR) {
+        job_error(workers->job, "cannot wait for LLVM: %s", strerror(errno));
+        workers_stop(workers);
+        dispatch->busy = 0;
+        fail(dispatch);
+        return;
+    }
+    for (size_t i = 0, seen = 0; seen < count; i++)
+        if (workers->slots[i].task && workers->waits[seen++].revents)
+            hear_worker(dispatch, i);
 }
 
 /* After a stop, the tasks that have begun still finish, so that their results are kept. */
 bool workers_run(struct workers *workers, const struct tasks *tasks) {
-    struct dispatch dispatch = {workers, .tasks = tasks};
-    while (hand_out_tasks(&dispatch)) {
-        if (dispatch.busy == 0)
-            return true;
-        for (size_t i = 0; i < workers->count; i++)
-            workers->waits[i] =
-                (struct pollfd){workers->slots[i].busy ? workers->slots[i].socket : -1, POLLIN, 0};
-        poll(workers->waits, workers->count, PROGRESS_INTERVAL);
-        for (size_t i = 0; i < workers->count; i++)
-            if (workers->waits[i].revents)
-                hear_worker(&dispatch, i);
+    struct dispatch dispatch = {workers, tasks, arena_child(workers->job->arena),
+                                .most_busy = workers->count};
+    for (hand_out_tasks(&dispatch); dispatch.busy; hand_out_tasks(&dispatch)) {
+        await_replies(&dispatch);
         if (tasks->progress)
             progress_advance(tasks->progress, 0);
     }
-    return false;
+    arena_release(dispatch.arena);
+    return !dispatch.failed;
 }

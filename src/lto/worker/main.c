@@ -5,6 +5,7 @@
 #include "lto/worker/file_jobs.h"
 #include "lto/worker/ir.h"
 #include "lto/worker/supervise.h"
+#include "support/time_trace.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -80,8 +81,11 @@ static bool serve_one(void *argument) {
     struct bytes request;
     if (!stream_receive(job->arena, WORKER_SOCKET, &request))
         return false;
+    uint64_t start = time_now();
     struct bytes reply = answer(job, request);
-    return stream_send(WORKER_SOCKET, &reply, 1);
+    uint64_t microseconds = time_now() - start;
+    const struct bytes parts[] = {bytes_of(&microseconds, sizeof microseconds), reply};
+    return stream_send(WORKER_SOCKET, parts, COUNT_OF(parts));
 }
 
 int main(int argc, char **argv) {
