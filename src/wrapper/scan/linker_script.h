@@ -5,10 +5,12 @@
 #include "support/vector.h"
 
 enum script_item_kind {
-    SCRIPT_FILE,    /* of INPUT, GROUP, AS_NEEDED, STARTUP and INCLUDE */
-    SCRIPT_LIBRARY, /* -lNAME in one of those */
-    SCRIPT_FOLDER,  /* of SEARCH_DIR */
-    SCRIPT_SYMBOL,  /* of EXTERN and ENTRY */
+    SCRIPT_FILE,          /* of INPUT, GROUP, AS_NEEDED, STARTUP and INCLUDE */
+    SCRIPT_SECTIONS_FILE, /* a file whose sections SECTIONS places; GNU ld loads it if nothing else
+                             does */
+    SCRIPT_LIBRARY,       /* -lNAME in one of those */
+    SCRIPT_FOLDER,        /* of SEARCH_DIR */
+    SCRIPT_SYMBOL,        /* of EXTERN and ENTRY */
 };
 
 struct script_item {

@@ -3,6 +3,7 @@
 #include "format/archive.h"
 #include "format/file_kind.h"
 #include "support/map.h"
+#include "wrapper/command/programs.h"
 #include "wrapper/scan/linker_script.h"
 
 #include <elf.h>
@@ -13,7 +14,8 @@
 /* A file that is still to be read. */
 struct request {
     struct script_item item;
-    const char *script; /* the script that names it; NULL for the command line */
+    const char *script;             /* the script that names it; NULL for the command line */
+    const struct host_input *input; /* the argument that leads to it */
 };
 
 struct walk {
@@ -24,6 +26,7 @@ struct walk {
     struct map seen;
     const struct host_input *input; /* the current one */
     VECTOR(struct request) pending; /* a stack, since scripts name further scripts */
+    VECTOR(struct request) placed;  /* the files that SECTIONS commands name */
 };
 
 static bool classify_elf(struct bytes content, enum host_file_kind *kind) {
@@ -82,7 +85,7 @@ static void add_members(struct walk *walk, const struct input_file *file) {
 static void push_script_items(struct walk *walk, const struct input_file *file) {
     script_item_vector items = linker_script_read(walk->job->arena, file->content);
     while (items.count) {
-        struct request request = {items.items[--items.count], file->path};
+        struct request request = {items.items[--items.count], file->path, walk->input};
         VECTOR_PUSH(walk->job->arena, &walk->pending, request);
     }
 }
@@ -180,12 +183,43 @@ static void serve(struct walk *walk, struct request request) {
                     host_line_in_sysroot(arena, walk->line, request.item.name));
     } else if (request.item.kind == SCRIPT_SYMBOL) {
         VECTOR_PUSH(arena, &walk->files->needed_symbols, request.item.name);
+    } else if (request.item.kind == SCRIPT_SECTIONS_FILE) {
+        VECTOR_PUSH(arena, &walk->placed, request);
     } else {
         const char *path = find_file(walk, request);
         /* A word that names no file may be the value of an option that we do not know. */
         if (path && is_regular_file(path))
             read_file(walk, path);
     }
+}
+
+static bool is_new_file(struct arena *arena, struct map *known, const char *path) {
+    char resolved[PATH_MAX];
+    return realpath(path, resolved) &&
+           map_add(arena, known, bytes_of_string(arena_format(arena, "%s", resolved)));
+}
+
+/* GNU ld loads an object that SECTIONS names if no input has that name. For the other linkers the
+ * name is only a pattern. */
+static void add_placed_files(struct walk *walk) {
+    struct arena *arena = walk->job->arena;
+    struct map known = {0};
+    for (size_t i = 0; i < walk->files->all.count; i++)
+        if (!walk->files->all.items[i].archive)
+            is_new_file(arena, &known, walk->files->all.items[i].name);
+    for (size_t i = 0; i < walk->placed.count; i++) {
+        const char *name = walk->placed.items[i].item.name;
+        const char *path = is_regular_file(name) ? name : find_in_folders(walk, name);
+        walk->input = walk->placed.items[i].input;
+        if (path && is_new_file(arena, &known, path))
+            read_file(walk, path);
+    }
+}
+
+static bool loads_placed_files(const struct wrapper_options *options) {
+    const char *linker = options->linker_path;
+    return !options->fatbin_only && !linker_is(linker, "lld") && !linker_is(linker, "mold") &&
+           !linker_is(linker, "gold");
 }
 
 /* Usually the host linker reports a missing file. If none runs, the bundle would silently lack that
@@ -216,9 +250,11 @@ const struct listed_files *list_files(struct job *job, const struct wrapper *wra
             continue;
         bool is_library = walk.input->form == INPUT_BY_LIBRARY;
         serve(&walk, (struct request){{is_library ? SCRIPT_LIBRARY : SCRIPT_FILE, walk.input->name},
-                                      .script = NULL});
+                                      .input = walk.input});
         while (walk.pending.count)
             serve(&walk, walk.pending.items[--walk.pending.count]);
     }
+    if (walk.placed.count && loads_placed_files(&wrapper->options))
+        add_placed_files(&walk);
     return files;
 }
