@@ -5,8 +5,10 @@
 #include "amdgpu/abi/descriptor.h"
 #include "amdgpu/abi/elf_abi.h"
 #include "amdgpu/abi/metadata.h"
-#include "amdgpu/abi/target.h"
+#include "amdgpu/abi/target_id.h"
+#include "format/bitcode.h"
 #include "inspect/kernel_notes.h"
+#include "offload/bundle.h"
 #include "support/map.h"
 
 /* In version 2, a symbol of this type marks an amd_kernel_code_t that the kernel's code follows
@@ -32,7 +34,7 @@ struct reader {
 };
 
 const char *code_kind_name(enum code_kind kind) {
-    static const char *const NAMES[] = {"image", "object", "bitcode"};
+    static const char *const NAMES[] = {"image", "object", "bitcode", "spirv"};
     return NAMES[kind];
 }
 
@@ -227,17 +229,32 @@ static void read_target(struct reader *reader, struct arena *arena, struct code_
         object->version = target.code_object_version;
 }
 
-static void describe_bitcode(struct arena *arena, struct code_object *object) {
-    const char *id = strstr(object->file.id, "gfx");
-    object->kind = CODE_BITCODE;
-    object->target = id ? id : "unknown";
+/* The container's label says most. Without one, the module names its processor. One that cannot be
+ * read is still listed, so that it can be extracted. */
+static const char *target_of_portable_code(struct arena *arena, const struct device_file *file) {
+    struct bundle_target label = bundle_id_parse(arena, file->id);
+    if (*label.arch && strcmp(label.arch, "generic") != 0)
+        return label.arch;
+    struct bitcode_module module;
+    if (!file->is_bitcode ||
+        !bitcode_read(&(struct job){.arena = arena}, file->name, file->content, &module) ||
+        !triple_is_amdgpu(module.triple))
+        return "";
+    return module.processor;
+}
+
+static void describe_portable_code(struct job *job, struct arena *arena,
+                                   struct code_object *object) {
+    const char *target = target_of_portable_code(job->arena, &object->file);
+    object->kind = object->file.is_spirv ? CODE_SPIRV : CODE_BITCODE;
+    object->target = *target ? arena_format(arena, "%s", target) : "unknown";
     object->processor = arena_copy(arena, object->target, strcspn(object->target, ":"));
 }
 
 bool code_object_read(struct job *job, struct arena *arena, struct code_object *object) {
     const struct device_file *file = &object->file;
-    if (file->is_bitcode) {
-        describe_bitcode(arena, object);
+    if (file->is_bitcode || file->is_spirv) {
+        describe_portable_code(job, arena, object);
         return true;
     }
     struct reader reader = {.job = job};

@@ -6,7 +6,7 @@
 #include "inspect/figures.h"
 #include "offload/device_files.h"
 
-enum code_kind { CODE_IMAGE, CODE_OBJECT, CODE_BITCODE };
+enum code_kind { CODE_IMAGE, CODE_OBJECT, CODE_BITCODE, CODE_SPIRV };
 
 struct listed_kernel {
     const struct code_object *owner;
@@ -25,7 +25,7 @@ struct code_object {
     enum code_kind kind;
     const char *target;    /* "gfx90a:xnack+", or "unknown" */
     const char *processor; /* "gfx90a" */
-    unsigned version;      /* 0 for bitcode, and for code that is not for the HSA runtime */
+    unsigned version; /* 0 for bitcode and SPIR-V, and for code that is not for the HSA runtime */
     bool awaits_link; /* it has records, so its kernels have not been given their callees' needs */
     bool has_unknown_processor;
     bool selected;
@@ -36,6 +36,11 @@ struct code_object {
 bool code_object_read(struct job *job, struct arena *arena, struct code_object *object);
 
 const char *code_kind_name(enum code_kind kind);
+
+/* Only machine code has kernels with figures. */
+static inline bool is_machine_code(const struct code_object *object) {
+    return object->kind == CODE_IMAGE || object->kind == CODE_OBJECT;
+}
 
 /* The order in which the inputs hold two kernels. */
 static inline int compare_positions(const struct listed_kernel *a, const struct listed_kernel *b) {

@@ -31,7 +31,7 @@ static const char *name_part(struct arena *arena, const char *text) {
 
 bool extract_images(struct job *job, const struct inventory *inventory, const char *folder) {
     static const char *const EXTENSIONS[] = {
-        [CODE_IMAGE] = "hsaco", [CODE_OBJECT] = "o", [CODE_BITCODE] = "bc"};
+        [CODE_IMAGE] = "hsaco", [CODE_OBJECT] = "o", [CODE_BITCODE] = "bc", [CODE_SPIRV] = "spv"};
     struct arena *arena = job->arena;
     if (!make_folders(job, folder))
         return false;

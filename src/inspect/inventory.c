@@ -16,10 +16,11 @@ static void read_object(struct job *worker, void *shared, size_t index) {
     arena_release(brief.arena);
 }
 
-/* An id is "KIND-TRIPLE--TARGET". Bitcode outside a container has none, and may be for any. */
+/* An id is "KIND-TRIPLE--TARGET". Code outside a container has none, and may be for any. */
 static bool is_for_another_device(const struct device_file *file) {
     const char *dash = strchr(file->id, '-');
-    return file->is_bitcode && dash && !triple_is_amdgpu(dash + 1);
+    return (file->is_bitcode || file->is_spirv) && dash && !triple_is_amdgpu(dash + 1) &&
+           !starts_with(dash + 1, "spirv64-amd-amdhsa");
 }
 
 static uint32_t name_number(struct arena *arena, struct inventory *inventory, struct bytes symbol) {
@@ -46,7 +47,7 @@ bool inventory_add(struct job *job, struct inventory *inventory, const char *pat
                    struct bytes content) {
     size_t earlier_errors = job->errors;
     device_file_vector files = {0};
-    find_device_files(job, path, content, SEARCH_DATA_TOO, &files);
+    find_device_files(job, path, content, SEARCH_EVERYWHERE, &files);
     struct reading reading = {ARENA_ARRAY(job->arena, struct code_object, files.count),
                               ARENA_ARRAY(job->arena, bool, files.count)};
     size_t count = 0;
@@ -61,11 +62,19 @@ bool inventory_add(struct job *job, struct inventory *inventory, const char *pat
     return job->errors == earlier_errors;
 }
 
-enum gap { GAP_BITCODE, GAP_OTHER_RUNTIME, GAP_PROCESSOR, GAP_NOT_LINKED, GAP_COUNT, NO_GAP };
+enum gap {
+    GAP_BITCODE,
+    GAP_SPIRV,
+    GAP_OTHER_RUNTIME,
+    GAP_PROCESSOR,
+    GAP_NOT_LINKED,
+    GAP_COUNT,
+    NO_GAP
+};
 
 static enum gap gap_of(const struct code_object *object) {
-    if (object->kind == CODE_BITCODE)
-        return GAP_BITCODE;
+    if (!is_machine_code(object))
+        return object->kind == CODE_SPIRV ? GAP_SPIRV : GAP_BITCODE;
     if (object->kernels.count == 0)
         return object->version ? NO_GAP : GAP_OTHER_RUNTIME;
     if (object->has_unknown_processor)
@@ -76,6 +85,7 @@ static enum gap gap_of(const struct code_object *object) {
 void inventory_warn_of_gaps(struct job *job, const struct inventory *inventory) {
     static const char *const CAUSES[GAP_COUNT] = {
         [GAP_BITCODE] = "bitcode has no figures until it is compiled; list the linked program",
+        [GAP_SPIRV] = "SPIR-V has no figures, since the runtime compiles it for the GPU at hand",
         [GAP_OTHER_RUNTIME] = "not built for the HSA runtime, so no kernels are listed",
         [GAP_PROCESSOR] = "the processor is unknown, and so is the occupancy",
         [GAP_NOT_LINKED] = "not linked yet, so the figures leave out callees and their LDS",

@@ -66,7 +66,7 @@ static void write_image(struct json *json, const struct code_object *object) {
     json_string(json, "target", object->target);
     write_number_or_null(json, "code_object_version", object->version, object->version);
     json_number(json, "bytes", object->file.content.size);
-    write_number_or_null(json, "kernel_count", object->kind != CODE_BITCODE, object->kernels.count);
+    write_number_or_null(json, "kernel_count", is_machine_code(object), object->kernels.count);
     json_close_object(json);
 }
 

@@ -204,7 +204,7 @@ void print_image_table(const struct view *view, const struct inventory *inventor
             printable(arena, object->target),
             code_kind_name(object->kind),
             object->version ? number_text(arena, object->version) : "-",
-            object->kind == CODE_BITCODE ? "?" : number_text(arena, (int64_t)object->kernels.count),
+            !is_machine_code(object) ? "?" : number_text(arena, (int64_t)object->kernels.count),
             number_text(arena, (int64_t)object->file.content.size),
             files[object->number],
         };

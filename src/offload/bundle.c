@@ -1,17 +1,15 @@
 /* The formats are in clang's documentation, under "Clang Offload Bundler". */
 #include "offload/bundle.h"
 
+#include "offload/expansion.h"
 #include "support/buffer.h"
 
-#include <inttypes.h>
 #include <md5.h>
-#include <zlib.h>
 #include <zstd.h>
 
 #define COMPRESSED_MAGIC "CCOB"
 
 enum { MAGIC_SIZE = sizeof BUNDLE_MAGIC - 1, FIRST_RECORD = MAGIC_SIZE + sizeof(uint64_t) };
-enum { METHOD_ZLIB = 0, METHOD_ZSTD = 1 };
 
 /* The id follows it, without a NUL. */
 struct record {
@@ -33,8 +31,7 @@ struct reader {
     const char *name;
     bundle_entry_vector *entries;
     size_t bundle;
-    uint64_t expansion_limit;
-    uint64_t expanded;
+    struct expansion expansion;
 };
 
 static bool damaged(const struct reader *reader, const char *why) {
@@ -82,14 +79,6 @@ static bool read_plain(const struct reader *reader, struct bytes bundle, uint64_
     return true;
 }
 
-static bool expand(uint16_t method, struct bytes stream, uint8_t *plain, size_t size) {
-    if (method == METHOD_ZSTD)
-        return ZSTD_decompress(plain, size, stream.data, stream.size) == size;
-    uLongf written = size;
-    return method == METHOD_ZLIB && uncompress(plain, &written, stream.data, stream.size) == Z_OK &&
-           written == size;
-}
-
 static size_t size_field_width(uint16_t version) {
     return version < 3 ? sizeof(uint32_t) : sizeof(uint64_t);
 }
@@ -123,15 +112,12 @@ static bool read_compressed(struct reader *reader, struct bytes bundle, uint64_t
     uint64_t plain_size = take_number(&at, size_field_width(prefix.version));
     if (*end < header_size || *end > bundle.size)
         return damaged(reader, "it is cut short, or its size is wrong");
-    if (!range_fits(reader->expanded, plain_size, reader->expansion_limit))
-        return job_error(reader->job,
-                         "%s: a compressed offload bundle expands to %" PRIu64 " bytes, past the "
-                         "limit of %" PRIu64 " for an input of this size",
-                         reader->name, plain_size, reader->expansion_limit);
-    reader->expanded += plain_size;
+    if (!expansion_take(reader->job, reader->name, "a compressed offload bundle", plain_size,
+                        &reader->expansion))
+        return false;
     uint8_t *plain = ARENA_ARRAY(reader->job->arena, uint8_t, plain_size);
-    if (!expand(prefix.method, bytes_of(bundle.data + header_size, *end - header_size), plain,
-                plain_size))
+    if (!expand_stream(prefix.method, bytes_of(bundle.data + header_size, *end - header_size),
+                       plain, plain_size))
         return damaged(reader, "it does not decompress");
     if (hash_of(bytes_of(plain, plain_size)) != load64(at))
         return damaged(reader, "its hash does not match its content");
@@ -140,9 +126,7 @@ static bool read_compressed(struct reader *reader, struct bytes bundle, uint64_t
 
 bool bundle_read(struct job *job, const char *name, struct bytes content,
                  bundle_entry_vector *entries) {
-    uint64_t limit = BUNDLE_FREE_EXPANSION + BUNDLE_MAX_RATIO * content.size;
-    struct reader reader = {job, name, entries,
-                            .expansion_limit = MIN(limit, BUNDLE_MAX_EXPANSION)};
+    struct reader reader = {job, name, entries, .expansion = expansion_for_input(content.size)};
     for (size_t at = 0; at < content.size; reader.bundle++) {
         struct bytes rest = bytes_of(content.data + at, content.size - at);
         uint64_t size;

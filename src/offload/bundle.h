@@ -13,11 +13,6 @@
 
 enum { BUNDLE_ALIGNMENT = 4096 };
 
-/* The compressed bundles of one input may together grow to BUNDLE_FREE_EXPANSION plus
- * BUNDLE_MAX_RATIO times the input's size, and at most to BUNDLE_MAX_EXPANSION. */
-enum { BUNDLE_FREE_EXPANSION = 256 << 20, BUNDLE_MAX_RATIO = 1000 };
-#define BUNDLE_MAX_EXPANSION (UINT64_C(16) << 30)
-
 struct bundle_entry {
     const char *id; /* "hip-amdgcn-amd-amdhsa--gfx90a:xnack+"; the host's entry is mostly empty */
     struct bytes content;

@@ -3,6 +3,7 @@
 #include "format/bitcode.h"
 #include "format/elf_file.h"
 #include "offload/bundle.h"
+#include "offload/kpack.h"
 
 struct walk {
     struct job *job;
@@ -46,6 +47,22 @@ static bool open_offload_binaries(const struct walk *walk, struct bytes content)
                                       image->triple, image->arch);
         VECTOR_PUSH(arena, walk->entries,
                     (struct contained){IN_OFFLOAD_BINARY, id, id, .image = *image});
+    }
+    return true;
+}
+
+typedef bool kpack_reader(struct job *, const char *, struct bytes, kpack_entry_vector *);
+
+static bool open_kpack(const struct walk *walk, kpack_reader *read_entries, struct bytes content) {
+    struct arena *arena = walk->job->arena;
+    kpack_entry_vector entries = {0};
+    if (!read_entries(walk->job, walk->name, content, &entries))
+        return false;
+    for (size_t i = 0; i < entries.count; i++) {
+        const struct kpack_entry *entry = &entries.items[i];
+        add_bundle_entry(walk, IN_KPACK, arena_format(arena, "%s:%s", entry->owner, entry->arch),
+                         arena_format(arena, "hip-amdgcn-amd-amdhsa--%s", entry->arch),
+                         entry->content);
     }
     return true;
 }
@@ -102,6 +119,9 @@ static bool open_section(const struct walk *walk, const struct elf_section *sect
         return !wants_images || open_offload_binaries(walk, section->content);
     if (strcmp(section->name, BUNDLE_SECTION) == 0)
         return !wants_images || open_bundles(walk, section->content);
+    if (strcmp(section->name, KPACK_REFERENCE_SECTION) == 0)
+        return !(walk->sections & SECTIONS_THAT_REFER) ||
+               open_kpack(walk, kpack_follow, section->content);
     if (wants_units && starts_with(section->name, BUNDLE_MAGIC)) {
         const char *id = section->name + strlen(BUNDLE_MAGIC);
         add_bundle_entry(walk, IN_OWN_SECTION, id, id, section->content);
@@ -151,6 +171,6 @@ bool open_containers(struct job *job, const char *name, struct bytes content, un
     case FILE_OFFLOAD_BINARY:
         return open_offload_binaries(&walk, content);
     default:
-        return true;
+        return !bytes_start_with(content, KPACK_MAGIC) || open_kpack(&walk, kpack_read, content);
     }
 }

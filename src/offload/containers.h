@@ -8,6 +8,7 @@ enum container_form {
     IN_OFFLOAD_BINARY,
     IN_BUNDLE,
     IN_OWN_SECTION, /* as the older HIP driver keeps a bundle's entry in an object */
+    IN_KPACK,
     AMONG_DATA,
 };
 
@@ -28,10 +29,11 @@ enum {
     SECTIONS_TO_LINK = 1,
     SECTIONS_OF_IMAGES = 2,
     SECTIONS_OF_DATA = 4,
+    SECTIONS_THAT_REFER = 8, /* to kpack archives, which are then read; `name` must be a path */
 };
 
-/* Appends the entries of a bundle, an offload binary, or the `sections` of a host's ELF file or
- * bitcode. Any other file has none. They point into `content` or the arena. */
+/* Appends the entries of a bundle, an offload binary, a kpack archive, or the `sections` of a
+ * host's ELF file or bitcode. Any other file has none. They point into `content` or the arena. */
 bool open_containers(struct job *job, const char *name, struct bytes content, unsigned sections,
                      contained_vector *entries);
 

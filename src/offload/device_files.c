@@ -5,6 +5,8 @@
 
 #include <elf.h>
 
+#define SPIRV_MAGIC "\x03\x02\x23\x07"
+
 /* Containers nest in this order and no other, which also bounds the depth. */
 enum layer { LAYER_ARCHIVE, LAYER_HOST, LAYER_DEVICE };
 
@@ -39,10 +41,11 @@ static bool open_archive(struct opener *opener, const struct device_file *file) 
 
 static bool open_entries(struct opener *opener, const struct device_file *file) {
     struct arena *arena = opener->job->arena;
-    unsigned data = opener->search == SEARCH_DATA_TOO ? SECTIONS_OF_DATA : 0;
+    unsigned others =
+        opener->search == SEARCH_EVERYWHERE ? SECTIONS_OF_DATA | SECTIONS_THAT_REFER : 0;
     contained_vector entries = {0};
     if (!open_containers(opener->job, file->name, file->content,
-                         SECTIONS_TO_LINK | SECTIONS_OF_IMAGES | data, &entries))
+                         SECTIONS_TO_LINK | SECTIONS_OF_IMAGES | others, &entries))
         return false;
     for (size_t i = 0; i < entries.count; i++) {
         const struct contained *entry = &entries.items[i];
@@ -70,7 +73,10 @@ bool find_device_files(struct job *job, const char *name, struct bytes content,
     while (waiting.count) {
         struct part part = waiting.items[--waiting.count];
         part.file.is_bitcode = file_kind_of(part.file.content) == FILE_BITCODE;
-        if (part.file.is_bitcode || elf_machine_of(part.file.content) == EM_AMDGPU)
+        part.file.is_spirv =
+            search == SEARCH_EVERYWHERE && bytes_start_with(part.file.content, SPIRV_MAGIC);
+        if (part.file.is_bitcode || part.file.is_spirv ||
+            elf_machine_of(part.file.content) == EM_AMDGPU)
             VECTOR_PUSH(job->arena, files, part.file);
         else if (!open_container(&opener, &part))
             return false;

@@ -1,6 +1,9 @@
 #include "offload/offload_binary.h"
 
+#include "offload/expansion.h"
 #include "support/buffer.h"
+
+#include <zstd.h>
 
 #define MAGIC "\x10\xff\x10\xad"
 
@@ -12,8 +15,12 @@ struct header {
     uint32_t version;
     uint64_t size;
     uint64_t entry_offset;
-    uint64_t entry_extent; /* version 1: the size of its one entry; version 2: how many there are */
+    uint64_t entry_extent; /* version 1: the size of its one entry; later: how many there are */
 };
+
+/* Version 3 follows the header with a u64. If that is not 0, all from the entries on is a zstd or a
+ * zlib stream, and it is the size of the container once that is expanded. */
+enum { COMPRESSING_VERSION = 3, LONG_HEADER_SIZE = sizeof(struct header) + sizeof(uint64_t) };
 
 struct entry {
     uint16_t image_kind;
@@ -25,7 +32,7 @@ struct entry {
     uint64_t image_size;
 };
 
-/* Version 2 follows it with the length of the value. */
+/* Version 2 and later follow it with the length of the value. */
 struct string_pair {
     uint64_t key_offset;
     uint64_t value_offset;
@@ -35,6 +42,8 @@ struct reader {
     struct job *job;
     const char *name;
     struct bytes container;
+    uint64_t stored_size; /* of that container in the input */
+    struct expansion expansion;
     uint32_t version;
     /* Entries could all name the same bytes. What no honest file exceeds bounds the work. */
     uint64_t pairs_left;
@@ -108,6 +117,26 @@ static bool read_entry(struct reader *reader, const uint8_t *at, offload_image_v
     return true;
 }
 
+static bool inflate_container(struct reader *reader, uint64_t entry_offset) {
+    struct bytes stored = reader->container;
+    uint64_t size = load64(stored.data + sizeof(struct header));
+    if (size == 0)
+        return true;
+    if (entry_offset < LONG_HEADER_SIZE || entry_offset > MIN(stored.size, size))
+        return damaged(reader, "its compressed part lies outside it");
+    if (!expansion_take(reader->job, reader->name, "a compressed offload binary", size,
+                        &reader->expansion))
+        return false;
+    uint8_t *plain =
+        memcpy(ARENA_ARRAY(reader->job->arena, uint8_t, size), stored.data, entry_offset);
+    struct bytes stream = bytes_of(stored.data + entry_offset, stored.size - entry_offset);
+    bool is_zstd = stream.size >= sizeof(uint32_t) && load32(stream.data) == ZSTD_MAGICNUMBER;
+    reader->container = bytes_of(plain, size);
+    return expand_stream(is_zstd ? METHOD_ZSTD : METHOD_ZLIB, stream, plain + entry_offset,
+                         size - entry_offset) ||
+           damaged(reader, "it does not decompress");
+}
+
 /* Reads the container that `rest` starts with, and leaves its extent in the reader. */
 static bool read_container(struct reader *reader, struct bytes rest, offload_image_vector *images) {
     struct header header;
@@ -116,21 +145,25 @@ static bool read_container(struct reader *reader, struct bytes rest, offload_ima
     if (rest.size < sizeof header)
         return damaged(reader, "its header is cut short");
     memcpy(&header, rest.data, sizeof header);
-    if (header.version != 1 && header.version != 2)
-        return job_error(reader->job,
-                         "%s: offload binary version %u is not supported, only 1 and 2",
+    if (header.version < 1 || header.version > COMPRESSING_VERSION)
+        return job_error(reader->job, "%s: offload binary version %u is not supported, only 1 to 3",
                          reader->name, header.version);
-    if (header.size < sizeof header || !bytes_slice(rest, 0, header.size, &reader->container))
+    bool is_long = header.version == COMPRESSING_VERSION;
+    if (header.size < (is_long ? LONG_HEADER_SIZE : sizeof header) ||
+        !bytes_slice(rest, 0, header.size, &reader->container))
         return damaged(reader, "it is cut short, or its size is wrong");
+    reader->stored_size = header.size;
+    if (is_long && !inflate_container(reader, header.entry_offset))
+        return false;
     reader->version = header.version;
-    reader->pairs_left = header.size / sizeof(struct string_pair);
-    reader->image_bytes_left = header.size;
+    reader->pairs_left = reader->container.size / sizeof(struct string_pair);
+    reader->image_bytes_left = reader->container.size;
     if (header.version == 1 && header.entry_extent != sizeof(struct entry))
         return damaged(reader, "its entry has the wrong size");
     uint64_t count = header.version == 1 ? 1 : header.entry_extent;
     struct bytes entries;
-    if (count > header.size || !bytes_slice(reader->container, header.entry_offset,
-                                            count * sizeof(struct entry), &entries))
+    if (count > reader->container.size || !bytes_slice(reader->container, header.entry_offset,
+                                                       count * sizeof(struct entry), &entries))
         return damaged(reader, "its entries lie outside it");
     for (size_t at = 0; at < entries.size; at += sizeof(struct entry))
         if (!read_entry(reader, entries.data + at, images))
@@ -140,11 +173,12 @@ static bool read_container(struct reader *reader, struct bytes rest, offload_ima
 
 bool offload_binary_read(struct job *job, const char *name, struct bytes content,
                          offload_image_vector *images) {
-    struct reader reader = {.job = job, .name = name};
+    struct reader reader = {
+        .job = job, .name = name, .expansion = expansion_for_input(content.size)};
     for (size_t at = 0; at < content.size;) {
         if (!read_container(&reader, bytes_of(content.data + at, content.size - at), images))
             return false;
-        at += reader.container.size;
+        at += reader.stored_size;
         while (at < content.size && content.data[at] == 0) /* a linker's padding */
             at++;
     }

@@ -1,5 +1,5 @@
 /* OffloadBinary: the container in which clang keeps device code inside a host object, and in which
- * the OpenMP runtime gets linked images. Versions 1 and 2 are read; version 1 is written. */
+ * the OpenMP runtime gets linked images. Versions 1 to 3 are read; version 1 is written. */
 #ifndef OFFLOAD_OFFLOAD_BINARY_H
 #define OFFLOAD_OFFLOAD_BINARY_H
 
@@ -35,7 +35,7 @@ struct offload_image {
 typedef VECTOR(struct offload_image) offload_image_vector;
 
 /* Appends the images of the containers that lie end to end in `content`, as they do in an
- * OFFLOAD_SECTION. The images point into `content`. `name` opens an error. */
+ * OFFLOAD_SECTION. The images point into `content` or the arena. `name` opens an error. */
 bool offload_binary_read(struct job *job, const char *name, struct bytes content,
                          offload_image_vector *images);
 

@@ -57,11 +57,18 @@ static void read_files(struct job *job, const char *const *paths, size_t count,
 
 static bool check_machine_code(struct job *job, const struct inventory *inventory) {
     const char *path = "";
+    bool is_spirv = false;
     for (size_t i = 0; i < inventory->objects.count; i++) {
-        if (inventory->objects.items[i]->kind != CODE_BITCODE)
+        if (is_machine_code(inventory->objects.items[i]))
             return true;
         path = inventory->objects.items[i]->input;
+        is_spirv = inventory->objects.items[i]->kind == CODE_SPIRV;
     }
+    if (is_spirv)
+        return job_error(job,
+                         "%s: holds only SPIR-V, which has no figures, since the runtime compiles "
+                         "it for the GPU at hand; see it with --images and --extract",
+                         path);
     return job_error(job,
                      "%s: holds only bitcode, which has no figures until it is compiled; give the "
                      "linked program, or see the bitcode with --images and --extract",

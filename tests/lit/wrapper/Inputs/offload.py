@@ -1,6 +1,6 @@
 """Makes and inspects offload containers, without the code under test.
 
-usage: offload.py pack VERSION OUTPUT KIND:TRIPLE:ARCH=FILE...   OffloadBinary files
+usage: offload.py pack VERSION OUTPUT KIND:TRIPLE:ARCH=FILE...   OffloadBinary files; 3+zlib and 3+zstd too
        offload.py kernels BUNDLE                                 the kernels of each image, on one line
        offload.py comgr BUNDLE ARCH OUTPUT                       the image that AMD's comgr finds
        offload.py comgr-unbundle BUNDLE ARCH OUTPUT              the same, for a compressed bundle
@@ -16,6 +16,7 @@ import struct
 import subprocess
 import sys
 import time
+import zlib
 from pathlib import Path
 
 from code_object import CodeObject
@@ -23,9 +24,19 @@ from code_object import CodeObject
 KINDS = {"none": 0, "openmp": 1, "cuda": 2, "early-hip": 3, "hip": 4, "sycl": 8}
 
 
-def container(version, images):
+def compress(method, data):
+    if method == "zlib":
+        return zlib.compress(data)
+    library = ctypes.CDLL("libzstd.so.1")
+    stream = ctypes.create_string_buffer(len(data) + 1000)
+    size = library.ZSTD_compress(stream, ctypes.c_size_t(len(stream)), data, ctypes.c_size_t(len(data)), 3)
+    return stream.raw[:size]
+
+
+def container(version, method, images):
+    header_size = 32 if version < 3 else 40
     pair_size = 16 if version == 1 else 24
-    pairs_at = 32 + 40 * len(images)
+    pairs_at = header_size + 40 * len(images)
     data_at = pairs_at + 2 * pair_size * len(images)
     entries, pairs, data = b"", b"", b""
     for kind, triple, arch, content in images:
@@ -38,8 +49,11 @@ def container(version, images):
         entries += struct.pack("<HHI4Q", 1, KINDS[kind], 0, strings_at, 2, data_at + len(data), len(content))
         data += content + bytes(-len(content) % 8)
     extent = 40 if version == 1 else len(images)
-    header = b"\x10\xff\x10\xad" + struct.pack("<I3Q", version, data_at + len(data), 32, extent)
-    return header + entries + pairs + data
+    body = entries + pairs + data
+    stored = compress(method, body) if method else body
+    header = b"\x10\xff\x10\xad" + struct.pack("<I3Q", version, header_size + len(stored), header_size, extent)
+    inflated_size = struct.pack("<Q", header_size + len(body) if method else 0)
+    return (header + inflated_size)[:header_size] + stored + bytes(-len(stored) % 8)
 
 
 def pack(version, output, *specs):
@@ -48,8 +62,9 @@ def pack(version, output, *specs):
         target, path = spec.split("=")
         kind, triple, arch = target.split(":", 2)
         images.append((kind, triple, arch, Path(path).read_bytes()))
+    version, _, method = version.partition("+")
     groups = [[image] for image in images] if version == "1" else [images]
-    Path(output).write_bytes(b"".join(container(int(version), group) for group in groups))
+    Path(output).write_bytes(b"".join(container(int(version), method, group) for group in groups))
 
 
 def kernels(bundle):
