@@ -3,20 +3,13 @@
 #ifndef WRAPPER_CHECK_ENTRY_CHECK_H
 #define WRAPPER_CHECK_ENTRY_CHECK_H
 
-#include "wrapper/device/images.h"
+#include "wrapper/check/program.h"
 
-/* The results of the earlier phases that the checks read. */
-struct program {
-    const struct wrapper *wrapper;
-    const struct host_files *files;
-    const struct host_members *members;
-    const device_image_vector *images;
-};
-
-/* Before the host link, for the objects of the older HIP driver, which have no entries. */
+/* older_objects.c: before the host link, for the objects of the older HIP driver, which have no
+ * entries. */
 bool check_older_objects(struct job *job, const struct program *program);
 
-/* After the host link, for the entries in its output. */
+/* entry_check.c: after the host link, for the entries in its output. */
 bool check_linked_entries(struct job *job, const struct program *program);
 
 #endif

@@ -4,12 +4,15 @@
 #include "arguments/response_file.h"
 #include "support/buffer.h"
 #include "support/input_file.h"
+#include "support/map.h"
 #include "support/output_file.h"
+#include "support/printable.h"
 #include "wrapper/command/jobserver.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <ftw.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
@@ -169,7 +172,7 @@ const char *workspace_write(struct job *job, struct workspace *workspace, const 
         return path;
     struct job writer = *job;
     writer.arena = arena_child(job->arena);
-    struct output_file *file = output_file_open(&writer, path, content.size, OUTPUT_PLAIN);
+    struct output_file *file = output_file_open(&writer, path, content.size, OUTPUT_DISPOSABLE);
     bool written = file && output_file_write(&writer, file, 0, content);
     pthread_mutex_lock(&workspace->lock); /* no file may appear while the folder is being removed */
     written = written && output_file_commit(&writer, file);
@@ -204,7 +207,7 @@ void workspace_show(struct job *job, const struct workspace *workspace,
     struct buffer line = {.arena = job->arena};
     buffer_printf(&line, " \"%s\"", command->items[0]);
     append_quoted(&line, command, ' ');
-    (void)fprintf(stderr, "%s\n", buffer_string(&line));
+    (void)fprintf(stderr, "%s\n", printable_name(job->arena, buffer_string(&line)));
 }
 
 /* Returns 0 or an errno. */
@@ -311,13 +314,22 @@ const char *workspace_folder(const struct workspace *workspace) {
     return workspace->has_folder ? workspace->folder : NULL;
 }
 
+/* The name is the same in every run, so that what a killed one leaves goes with the next. */
+static const char *place_of_earlier(struct arena *arena, const char *path) {
+    return arena_format(arena, "%s/.objlink-earlier-%016" PRIx64, path_folder(arena, path),
+                        hash_bytes(bytes_of_string(basename(path))));
+}
+
 void workspace_protect_output(struct job *job, struct workspace *workspace, const char *path) {
     struct stat status;
     bool exists = lstat(path, &status) == 0;
     if (workspace->options->dry_run || (exists && !S_ISREG(status.st_mode)))
         return;
-    const char *aside = arena_format(job->arena, "%s.earlier-%d", path, getpid());
+    const char *aside = place_of_earlier(job->arena, path);
     pthread_mutex_lock(&workspace->lock);
+    if (!exists)
+        unlink(aside);
+    /* In a folder that takes no new name, the tool can only write over the file. */
     if (!exists || rename(path, aside) == 0) {
         workspace->output = path;
         workspace->earlier_output = exists ? aside : NULL;

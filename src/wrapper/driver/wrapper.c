@@ -49,7 +49,9 @@ static bool make_images(struct run *run, const struct wrapper *wrapper, struct p
     }
     PHASE(const device_link_vector *,  links,   plan_device_links,    wrapper, files, members);
     end_step(run, "Extract device code", start);
-    PHASE(const device_image_vector *, images,  link_devices,         wrapper, files, links);
+    const device_image_vector *images = link_devices(run->job, wrapper, files, links);
+    if (!check_stamps(run->job, &listed->stamps)) /* also after an error, of which it may be the cause */
+        return false;
     trace_links(run, images);
     *program = (struct program){wrapper, files, members, images};
     return true;
@@ -70,6 +72,8 @@ static bool link_program(struct run *run, const struct program *program) {
         return false;
     }
     bool needs_seal = wrapper->host.relocatable && objects->count;
+    if (!link.overwrites_input)
+        check_stamps(job, &program->files->listed->stamps);
     if (!job_ok(job) || !check_linked_entries(job, program) ||
         (needs_seal && !seal_relocatable_output(job, wrapper))) {
         discard_host_output(wrapper, link);

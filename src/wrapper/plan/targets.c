@@ -236,14 +236,18 @@ const char *list_file_targets(struct arena *arena, const struct host_file *file)
     return buffer_string(&list);
 }
 
-bool file_suits_link(struct arena *arena, const struct host_file *file,
+bool unit_suits_link(struct arena *arena, const struct device_unit *unit,
                      const struct device_link *link) {
     const struct target_id target = {.triple = link->triple, .name = link->name};
-    for (size_t i = 0; i < file->unit_count; i++) {
-        struct target_id id = {.triple = canonical_triple(file->units[i].image.triple)};
-        if (unit_target(arena, &file->units[i], &id.name) && runs_on(&id, &target))
+    struct target_id id = {.triple = canonical_triple(unit->image.triple)};
+    return unit_target(arena, unit, &id.name) && runs_on(&id, &target);
+}
+
+bool file_suits_link(struct arena *arena, const struct host_file *file,
+                     const struct device_link *link) {
+    for (size_t i = 0; i < file->unit_count; i++)
+        if (unit_suits_link(arena, &file->units[i], link))
             return true;
-    }
     return false;
 }
 

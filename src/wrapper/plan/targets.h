@@ -29,7 +29,9 @@ const device_link_vector *plan_device_links(struct job *job, const struct wrappe
 /* "gfx1100, gfx90a": the targets that the file has device code for. */
 const char *list_file_targets(struct arena *arena, const struct host_file *file);
 
-/* Whether the file has a unit that runs wherever the link's image does. */
+/* Whether the unit runs wherever the link's image does, and whether the file has such a unit. */
+bool unit_suits_link(struct arena *arena, const struct device_unit *unit,
+                     const struct device_link *link);
 bool file_suits_link(struct arena *arena, const struct host_file *file,
                      const struct device_link *link);
 

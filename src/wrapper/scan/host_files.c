@@ -1,6 +1,7 @@
 #include "wrapper/scan/host_files.h"
 
 #include "offload/containers.h"
+#include "support/printable.h"
 #include "wrapper/scan/older_driver.h"
 
 /* Whether the sections that the older HIP driver has put in an object are there to be linked. */
@@ -30,7 +31,7 @@ static bool is_unit(struct job *job, const struct host_file *file, const struct 
         job_warning(job,
                     "%s: its device code for %s is not linked, since only HIP code is read from "
                     "bundles; compile it with --offload-new-driver",
-                    file->name, entry->id);
+                    file->name, printable_name(job->arena, entry->id));
     return entry->image.offload_kind == OFFLOAD_HIP;
 }
 
@@ -51,8 +52,10 @@ static void extract(struct job *job, struct host_file *file, device_unit_vector 
             continue;
         file->from_older_driver |= entry->form != IN_OFFLOAD_BINARY;
         file->unit_count++;
-        VECTOR_PUSH(job->arena, units,
-                    (struct device_unit){file->name, entry->image, listed->lazy, file});
+        struct offload_image image = entry->image;
+        image.triple = printable_name(job->arena, image.triple);
+        image.arch = printable_name(job->arena, image.arch);
+        VECTOR_PUSH(job->arena, units, (struct device_unit){file->name, image, listed->lazy, file});
     }
 }
 
@@ -61,8 +64,8 @@ const struct host_files *extract_device_code(struct job *job, const struct liste
     struct host_files *files = ARENA_NEW(job->arena, struct host_files);
     *files = (struct host_files){listed, items, .count = listed->all.count};
     for (size_t i = 0; i < files->count; i++) {
-        items[i] =
-            (struct host_file){listed->all.items[i].name, i, .listed = &listed->all.items[i]};
+        items[i] = (struct host_file){printable_name(job->arena, listed->all.items[i].name), i,
+                                      .listed = &listed->all.items[i]};
         extract(job, &items[i], &files->units);
     }
     for (size_t i = files->units.count; i-- > 0;)

@@ -17,8 +17,8 @@ struct device_unit {
 typedef VECTOR(struct device_unit) device_unit_vector;
 
 struct host_file {
-    const char *name;
-    size_t number; /* its place among all */
+    const char *name; /* for messages */
+    size_t number;    /* its place among all */
     const struct listed_file *listed;
     struct bytes host_code; /* an ELF file or bitcode; empty if there is none */
     const struct device_unit *units;

@@ -3,6 +3,7 @@
 #include "format/archive.h"
 #include "format/file_kind.h"
 #include "support/map.h"
+#include "support/printable.h"
 #include "wrapper/command/programs.h"
 #include "wrapper/scan/linker_script.h"
 
@@ -55,6 +56,24 @@ static bool classify(struct bytes content, enum host_file_kind *kind) {
     }
 }
 
+/* Only its suffix tells an input from a script, or from the value of an option that we do not know.
+ */
+static bool is_named_like_code(struct bytes name) {
+    static const char *const SUFFIXES[] = {".o", ".obj", ".a", ".bc", ".bin", ".out"};
+    const uint8_t *dot = name.size ? memrchr(name.data, '.', name.size) : NULL;
+    for (size_t i = 0; dot && i < COUNT_OF(SUFFIXES); i++)
+        if (bytes_equal(bytes_of(dot, (size_t)(name.data + name.size - dot)),
+                        bytes_of_string(SUFFIXES[i])))
+            return true;
+    return false;
+}
+
+/* Host linkers take an empty file for an empty script, so its kernels would vanish in silence. */
+static void refuse_empty(struct job *job, const char *name) {
+    job_report(job, OBJLINK_ERROR, "%s is empty, as after a crash or a full disk; build it again",
+               printable_name(job->arena, name));
+}
+
 /* A file of any other kind is the host linker's concern. */
 static void add_file(struct walk *walk, const char *name, struct bytes content,
                      const char *archive) {
@@ -77,8 +96,12 @@ static void add_members(struct walk *walk, const struct input_file *file) {
         struct archive_member *member = &members.items[i];
         if (!archive_load_member(job, &archive, member))
             return;
-        add_file(walk, archive_member_label(job->arena, &archive, member), member->content,
-                 file->path);
+        if (member->file)
+            VECTOR_PUSH(job->arena, &walk->files->stamps, stamp_file(member->file->path));
+        const char *label = archive_member_label(job->arena, &archive, member);
+        if (member->content.size == 0 && is_named_like_code(member->name))
+            refuse_empty(job, label);
+        add_file(walk, label, member->content, file->path);
     }
 }
 
@@ -102,18 +125,25 @@ static bool seen_before(struct walk *walk, const char *path) {
 }
 
 static void read_file(struct walk *walk, const char *path) {
+    struct file_stamp stamp = stamp_file(path);
     const struct input_file *file = input_file_open(walk->job, path);
     if (!file)
         return;
     enum file_kind kind = file_kind_of(file->content);
-    if (kind != FILE_ARCHIVE && kind != FILE_UNKNOWN)
-        add_file(walk, path, file->content, NULL);
-    else if (seen_before(walk, path))
+    if ((kind == FILE_ARCHIVE || kind == FILE_UNKNOWN) && seen_before(walk, path))
         return;
+    enum host_file_kind host_kind = HOST_OBJECT;
+    classify(file->content, &host_kind);
+    if (kind != FILE_UNKNOWN && kind != FILE_EMPTY && host_kind != HOST_SHARED_OBJECT)
+        VECTOR_PUSH(walk->job->arena, &walk->files->stamps, stamp);
+    if (kind == FILE_EMPTY && is_named_like_code(bytes_of_string(path)))
+        refuse_empty(walk->job, path);
     else if (kind == FILE_ARCHIVE)
         add_members(walk, file);
-    else
+    else if (kind == FILE_UNKNOWN)
         push_script_items(walk, file);
+    else
+        add_file(walk, path, file->content, NULL);
 }
 
 static const char *file_in(const struct walk *walk, const char *folder, const char *prefix,
@@ -223,14 +253,13 @@ static bool loads_placed_files(const struct wrapper_options *options) {
 }
 
 /* Usually the host linker reports a missing file. If none runs, the bundle would silently lack that
- * file's kernels. Only its suffix tells a file from the value of an option that we do not know. */
+ * file's kernels. */
 static void check_inputs_exist(struct job *job, const struct host_line *line) {
-    static const char *const SUFFIXES[] = {".o", ".a", ".bc", ".bin", ".out"};
     for (size_t i = 0; i < line->inputs.count; i++) {
         const struct host_input *input = &line->inputs.items[i];
-        for (size_t s = 0; s < COUNT_OF(SUFFIXES) && input->form == INPUT_BY_PATH; s++)
-            if (ends_with(input->name, SUFFIXES[s]) && access(input->name, R_OK) != 0)
-                job_error(job, "cannot open %s: %s", input->name, strerror(errno));
+        if (input->form == INPUT_BY_PATH && is_named_like_code(bytes_of_string(input->name)) &&
+            access(input->name, R_OK) != 0)
+            job_error(job, "cannot open %s: %s", input->name, strerror(errno));
     }
 }
 

@@ -5,6 +5,7 @@
 
 #include "support/input_file.h"
 #include "wrapper/command/context.h"
+#include "wrapper/scan/stamps.h"
 
 enum host_file_kind {
     HOST_OBJECT, /* an ELF object or bitcode */
@@ -25,6 +26,7 @@ struct listed_file {
 struct listed_files {
     VECTOR(struct listed_file) all; /* in the order in which the host linker meets them */
     string_vector needed_symbols;   /* by the command line and its scripts */
+    file_stamp_vector stamps;       /* of the files that may hold device code */
 };
 
 const struct listed_files *list_files(struct job *job, const struct wrapper *wrapper);
