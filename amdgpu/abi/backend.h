@@ -9,6 +9,9 @@
 /* Earlier releases ignore the option for object linking without a word. */
 enum { BACKEND_LEAST_RELEASE = 23 };
 
+/* The first release that has object linking. */
+enum { BACKEND_OBJECT_LINKING_RELEASE = 23 };
+
 /* The last release whose encoding of named barriers is known (amdgpu/kernel/barrier_checks.c). */
 enum { BACKEND_LAST_BARRIER_RELEASE = 23 };
 

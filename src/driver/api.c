@@ -44,6 +44,18 @@ input_file_vector linker_files(const struct objlink_linker *linker) {
     return linker->link.files;
 }
 
+void linker_allow_declining(struct objlink_linker *linker) {
+    linker->link.options.may_decline = true;
+}
+
+const struct refusal *linker_declined(const struct objlink_linker *linker) {
+    return linker->link.declined.reason ? &linker->link.declined : NULL;
+}
+
+bool linker_is_quiet(const struct objlink_linker *linker) {
+    return linker->job.no_warnings;
+}
+
 void objlink_linker_on_commit(struct objlink_linker *linker, objlink_commit_handler *may_commit) {
     linker->job.may_commit = may_commit;
 }

@@ -1,8 +1,9 @@
-/* What the wrapper needs of a linker beyond the public interface. */
+/* What the commands need of a linker beyond the public interface. */
 #ifndef DRIVER_API_H
 #define DRIVER_API_H
 
 #include "driver/options.h"
+#include "driver/refusal.h"
 #include "select/undefined_symbols.h"
 
 /* The first call on a new linker. `options` has no inputs, and sets only what option_words spells,
@@ -19,5 +20,13 @@ void linker_set_undefined_hint(struct objlink_linker *linker, undefined_symbol_h
 
 /* The files that a link has read. They last until the linker is destroyed. */
 input_file_vector linker_files(const struct objlink_linker *linker);
+
+/* Call it before adding arguments. A link that ld.lld could do, and that this linker cannot, then
+ * fails without a message and before any work, and linker_declined says why. Else that is NULL. */
+void linker_allow_declining(struct objlink_linker *linker);
+const struct refusal *linker_declined(const struct objlink_linker *linker);
+
+/* Whether -w was given. */
+bool linker_is_quiet(const struct objlink_linker *linker);
 
 #endif

@@ -1,24 +1,8 @@
 #include "driver/bitcode_options.h"
 
 #include "arguments/response_file.h"
+#include "driver/lld_options.h"
 #include "support/split.h"
-
-static bool starts_with_any(const char *word, const char *const *prefixes, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (starts_with(word, prefixes[i]))
-            return true;
-    return false;
-}
-
-/* Zig and clang pass these options of LLVM's tools, which its library lacks. They have nothing to
- * decide here: AMDGPU has one float ABI and no threads of a host, and each function gets a section
- * anyway. */
-void add_llvm_option(struct arena *arena, struct codegen_options *options, const char *word) {
-    static const char *const SETTLED[] = {"-float-abi=", "-function-sections", "-data-sections",
-                                          "-emulated-tls", "-debugger-tune="};
-    if (!starts_with_any(word, SETTLED, COUNT_OF(SETTLED)))
-        VECTOR_PUSH(arena, &options->llvm_options, word);
-}
 
 void check_remark_format(struct job *job, const char *format) {
     if (strcmp(format, "yaml") != 0)
@@ -34,39 +18,63 @@ void set_launcher(struct job *job, struct codegen_options *options, const char *
         response_split(job, "--launcher", bytes_of_string(command), &options->launcher);
 }
 
-/* These ask for a file, or for the use of one, so ignoring them in silence would mislead. */
-static bool is_unsupported_plugin_option(const char *word) {
-    static const char *const UNSUPPORTED[] = {"cs-profile-",
-                                              "dwo_dir=", "sample-profile=", "stats-file="};
-    return starts_with_any(word, UNSUPPORTED, COUNT_OF(UNSUPPORTED));
+static unsigned level_in(struct job *job, const char *option, const char *value) {
+    uint64_t level;
+    return option_number(job, option, value, 0, 3, &level) ? (unsigned)level : 0;
 }
 
-/* ld.lld hands words with a dash to LLVM. Those that are left over only tune its own LTO. */
-void apply_plugin_option(struct job *job, struct link_options *options,
-                         const struct option_use *use) {
+static void add_features(struct arena *arena, struct lto_options *lto, const char *features) {
+    lto->features =
+        lto->features ? arena_format(arena, "%s,%s", lto->features, features) : features;
+}
+
+/* `option` is the whole of it, for messages. */
+/* clang-format off */
+static void follow(struct job *job, struct link_options *options, const struct lld_rule *rule,
+                   const char *option, const char *value) {
     struct lto_options *lto = &options->lto;
-    const char *word = use->value;
-    const char *value = strchr(word, '=') ? strchr(word, '=') + 1 : "";
-    uint64_t level;
-    if (starts_with(word, "mcpu="))
-        options->resolve.processor = lto->processor = value;
-    else if (starts_with(word, "-mattr="))
-        lto->features =
-            lto->features ? arena_format(job->arena, "%s,%s", lto->features, value) : value;
-    else if (word[0] == 'O' && option_number(job, "--plugin-opt", word + 1, 0, 3, &level))
-        lto->level = (unsigned)level;
-    else if (starts_with(word, "emit-"))
-        job_error(job, "'%s' is not supported: the output is always an ELF file", use->word);
-    else if (is_unsupported_plugin_option(word))
-        job_warning(job, "-plugin-opt=%s is not supported, and is ignored", word);
-    else if (strcmp(word, "save-temps") == 0)
-        lto->codegen.temporaries = "";
-    else if (starts_with(word, "opt-remarks-filename="))
-        lto->remarks_file = value;
-    else if (starts_with(word, "opt-remarks-passes="))
-        lto->codegen.remark_passes = value;
-    else if (starts_with(word, "opt-remarks-format="))
-        check_remark_format(job, value);
-    else if (word[0] == '-')
-        add_llvm_option(job->arena, &lto->codegen, word);
+    switch (rule->action) {
+    case LLD_NO_EFFECT:        break;
+    case LLD_LEFT_OUT:         job_warning(job, "%s is not supported, and is ignored", option); break;
+    case LLD_OBSTACLE:         lto->obstacle = (struct lto_obstacle){option, rule->effect}; break;
+    case LLD_PROCESSOR:        options->resolve.processor = lto->processor = value; break;
+    case LLD_FEATURES:         add_features(job->arena, lto, value); break;
+    case LLD_LEVEL:            lto->level = level_in(job, option, value); break;
+    case LLD_GENERATION_LEVEL: lto->generation_level = (int)level_in(job, option, value); break;
+    case LLD_SAVE_TEMPS:       lto->codegen.temporaries = ""; break;
+    case LLD_TIME_TRACE:       options->report.time_trace = value; break;
+    case LLD_REMARKS_FILE:     lto->remarks_file = value; break;
+    case LLD_REMARKS_FORMAT:   check_remark_format(job, value); break;
+    case LLD_REMARKS_PASSES:   lto->codegen.remark_passes = value; break;
+    }
+}
+/* clang-format on */
+
+void apply_lto_option(struct job *job, struct link_options *options, const struct option_use *use) {
+    const char *joint = use->value && use->spec->arity != OPTION_PREFIX ? "=" : "";
+    const char *option =
+        arena_format(job->arena, "--%s%s%s", use->spec->name, joint, use->value ? use->value : "");
+    const char *value;
+    const struct lld_rule *rule = lld_option_rule(option + strlen("--"), &value);
+    follow(job, options, rule, option, value);
+}
+
+void apply_llvm_option(struct job *job, struct link_options *options, const char *word) {
+    const char *value;
+    const struct lld_rule *rule =
+        word[0] == '-' ? lld_flag_rule(word + strspn(word, "-"), &value) : NULL;
+    if (rule)
+        follow(job, options, rule, word, value);
+    else
+        VECTOR_PUSH(job->arena, &options->lto.codegen.llvm_options, word);
+}
+
+void apply_plugin_option(struct job *job, struct link_options *options, const char *word) {
+    if (word[0] == '-') {
+        apply_llvm_option(job, options, word);
+        return;
+    }
+    const char *value;
+    const struct lld_rule *rule = lld_option_rule(word, &value);
+    follow(job, options, rule, arena_format(job->arena, "-plugin-opt=%s", word), value);
 }

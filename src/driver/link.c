@@ -2,6 +2,7 @@
  * the first phase that has reported one. */
 #include "driver/link.h"
 
+#include "driver/code_generator.h"
 #include "driver/verification.h"
 #include "output/write_output.h"
 
@@ -77,16 +78,47 @@ static struct lto_options lto_options_of(const struct link_options *options) {
     return lto;
 }
 
+static void refuse(struct link *link, const struct inputs *inputs, struct refusal refusal) {
+    if (refuse_link(link->job, &link->options, inputs, &refusal))
+        link->declined = refusal;
+}
+
+/* The inputs are opened only to look for records: the option's value may be among them. */
+static void refuse_foreign_option(struct link *link) {
+    struct arena *arena = link->job->arena;
+    const char *option = link->options.foreign_option;
+    refuse(link,
+           open_inputs(&(struct job){.arena = arena, .threads = 1, .threads_are_fixed = true},
+                       &link->options.input),
+           (struct refusal){arena_format(arena, "amdgpu-objlink has no option '%s'", option),
+                            .remedy = "leave that option out"});
+}
+
+/* NULL if the link is refused. */
+static const char *choose_libllvm(struct link *link, const struct inputs *inputs,
+                                  const struct resolution *resolution,
+                                  const struct lto_options *options) {
+    struct code_generator generator = choose_code_generator(link->job, resolution, options);
+    if (!generator.libllvm)
+        refuse(link, inputs, generator.refusal);
+    if (generator.notice)
+        job_notice(link->job, generator.notice);
+    return generator.libllvm;
+}
+
 /* Bitcode is resolved on its symbols, and compiled. Code generation adds calls of its own, and
  * where those need more of the inputs, it all starts over. */
 static const struct resolution *resolve_and_compile(struct link *link,
                                                     const struct inputs *inputs) {
     struct job *job = link->job;
-    const struct lto_options lto = lto_options_of(&link->options);
+    const struct lto_options asked = lto_options_of(&link->options);
+    struct lto_options lto = asked;
     struct resolve_options options = link->options.resolve;
     for (;;) {
         const struct resolution *resolution;
         TIMED("resolve_symbols", resolution = resolve_symbols(job, inputs, &options));
+        if (job_ok(job) && resolution->module_count && !link->compiled)
+            lto.codegen.libllvm = choose_libllvm(link, inputs, resolution, &asked);
         link->compiled = NULL;
         if (job_ok(job) && resolution->module_count)
             TIMED("compile_bitcode", link->compiled = compile_bitcode(
@@ -100,6 +132,8 @@ static const struct resolution *resolve_and_compile(struct link *link,
 static const struct resolution *resolve(struct link *link, const struct inputs *inputs) {
     struct job *job = link->job;
     const struct resolution *resolution = resolve_and_compile(link, inputs);
+    if (link->declined.reason)
+        return resolution;
     report_resolution(job, resolution, &link->options.report); /* it helps most after an error */
     if (!link->compiled)
         return resolution;
@@ -142,11 +176,15 @@ bool link_run(struct link *link) {
     uint64_t link_start = time_now();
     const struct inputs *inputs = &(struct inputs){0};
     const char *conflict = options->resolve.relocatable ? link_option_for_images(options) : NULL;
-    if (conflict)
+    if (options->foreign_option)
+        refuse_foreign_option(link);
+    else if (conflict)
         job_error(job, "%s needs the whole program, so it cannot go with -r", conflict);
     else
         TIMED("open_inputs", inputs = open_inputs(job, &options->input));
     const struct resolution *resolution = job_ok(job) ? resolve(link, inputs) : NULL;
+    if (link->declined.reason)
+        return false;
     const struct layout *layout = plan_link(link, resolution);
     link->files = resolution ? resolution->files : inputs->files;
     report_reproducer(job, inputs, &link->files, &options->report);

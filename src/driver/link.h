@@ -3,6 +3,7 @@
 #define DRIVER_LINK_H
 
 #include "driver/options.h"
+#include "driver/refusal.h"
 
 struct link {
     struct job *job;
@@ -12,6 +13,9 @@ struct link {
     const struct compiled_bitcode *compiled; /* NULL if no input is bitcode */
     input_file_vector files;                 /* all that the link has read */
     time_trace times;
+
+    /* For the caller, if the link has been declined: it has then failed without a message. */
+    struct refusal declined;
 
     /* For the caller, after a link that has succeeded. */
     const struct resources *resources; /* NULL under -r */

@@ -62,6 +62,8 @@ static const struct option_spec SPECS[] = {
 
     {OPT_LTO_MODE,           0,   "lto-mode",         VALUE("MODE"),   "Optimize bitcode in pieces (default), whole, or as units"},
     {OPT_PLUGIN_OPT,         0,   "plugin-opt",       VALUE("OPTION"), "For bitcode: mcpu=NAME, -mattr=FEATURES or O0 to O3"},
+    {OPT_LTO_OPTION,         0,   "lto-O",            OPTION_PREFIX, "N", "Optimize bitcode at level N, from 0 to 3 (default: 2)"},
+    {OPT_LTO_OPTION,         0,   "lto-CGO",          OPTION_PREFIX, "N", "Generate its code at level N (default: as above, but 2 or 3)"},
     {OPT_MLLVM,              0,   "mllvm",            VALUE("OPTION"), "For bitcode: an option of LLVM's"},
     {OPT_CACHE_DIR,          0,   "cache-dir",        VALUE("DIR"),    "Keep compiled bitcode in DIR"},
     {OPT_CACHE_SIZE,         0,   "cache-size",       VALUE("BYTES"),  "Bound that cache"},
@@ -94,10 +96,21 @@ static const struct option_spec SPECS[] = {
     {OPT_SHOW_VERSION,       'V', NULL,                FLAG, NULL},
     {OPT_EMULATION,          'm', NULL,                VALUE(""), NULL},
     {OPT_REMARKS_FORMAT,     0,   "opt-remarks-format", VALUE(""), NULL},
-    {OPT_LTO_LEVEL,          0,   "lto-O",             PREFIX, NULL},
 
-    /* These ask for another kind of output, so ignoring them would mislead. */
-    {OPT_UNSUPPORTED,        0,   "lto-emit-",         PREFIX, NULL},
+    /* The rest of ld.lld's LTO; driver/lld_options.c says what becomes of each. */
+    {OPT_LTO_OPTION, 0, "load-pass-plugin",              VALUE(""), NULL},
+    {OPT_LTO_OPTION, 0, "lto-basic-block-sections",      VALUE(""), NULL},
+    {OPT_LTO_OPTION, 0, "lto-known-safe-vtables",        VALUE(""), NULL},
+    {OPT_LTO_OPTION, 0, "opt-remarks-hotness-threshold", VALUE(""), NULL},
+    {OPT_LTO_OPTION, 0, "thinlto-cache-policy",          VALUE(""), NULL},
+    {OPT_LTO_OPTION, 0, "disable-verify",                FLAG, NULL},
+    {OPT_LTO_OPTION, 0, "opt-remarks-with-hotness",      FLAG, NULL},
+    {OPT_LTO_OPTION, 0, "lto=",                          PREFIX, NULL},
+    {OPT_LTO_OPTION, 0, "lto-",                          PREFIX, NULL},
+    {OPT_LTO_OPTION, 0, "no-lto-",                       PREFIX, NULL},
+    {OPT_LTO_OPTION, 0, "thinlto-",                      PREFIX, NULL},
+
+    /* This asks for another layout, so ignoring it would mislead. */
     {OPT_SCRIPT,             'T', "script",            VALUE(""), NULL},
 
     /* This is wasm-ld's, and people try it here. */
@@ -106,8 +119,6 @@ static const struct option_spec SPECS[] = {
     /* What drivers pass to ld.lld, and what changes nothing in a code object. */
     {OPT_IGNORED, 0,   "flavor",                   VALUE(""), NULL},
     {OPT_IGNORED, 0,   "plugin",                   VALUE(""), NULL},
-    {OPT_IGNORED, 0,   "lto-",                     PREFIX, NULL},
-    {OPT_IGNORED, 0,   "thinlto-",                 PREFIX, NULL},
     {OPT_IGNORED, 'O', NULL,                       VALUE(""), NULL},
     {OPT_IGNORED, 0,   "Bshareable",               FLAG, NULL},
     {OPT_IGNORED, 0,   "Bsymbolic",                FLAG, NULL},

@@ -198,14 +198,14 @@ static void apply(struct job *job, struct link_options *options, const struct op
     case OPT_LIBLLVM:            options->lto.codegen.libllvm = value; break;
     case OPT_LIBRARY:            add_input(job, options, INPUT_LIBRARY, value); break;
     case OPT_LIBRARY_PATH:       VECTOR_PUSH(arena, &options->input.library_folders, value); break;
-    case OPT_LTO_LEVEL:          options->lto.level = (unsigned)number_in(job, use, 0, 3); break;
     case OPT_LTO_MODE:           options->lto.mode = (enum lto_mode)choice_of(job, use, "pieces, whole, units"); break;
+    case OPT_LTO_OPTION:         apply_lto_option(job, options, use); break;
     case OPT_MAP:                options->report.map = value; break;
     case OPT_MAX_LDS:            options->budgets.max_lds = number_in(job, use, 0, UINT32_MAX); break;
     case OPT_MAX_STACK:          options->budgets.max_stack = number_in(job, use, 0, UINT32_MAX); break;
     case OPT_MAX_VGPRS:          options->budgets.max_vgprs = number_in(job, use, 0, UINT32_MAX); break;
     case OPT_MIN_OCCUPANCY:      options->budgets.min_occupancy = number_in(job, use, 0, UINT32_MAX); break;
-    case OPT_MLLVM:              add_llvm_option(arena, &options->lto.codegen, value); break;
+    case OPT_MLLVM:              apply_llvm_option(job, options, value); break;
     case OPT_NO_DEMANGLE:        job->no_demangle = true; break;
     case OPT_NO_FATAL_WARNINGS:  job->fatal_warnings = false; break;
     case OPT_NO_GC_SECTIONS:     options->select.gc_sections = false; break;
@@ -216,7 +216,7 @@ static void apply(struct job *job, struct link_options *options, const struct op
     case OPT_NO_WARNINGS:        job->no_warnings = true; break;
     case OPT_NO_WHOLE_ARCHIVE:   options->whole_archive = false; break;
     case OPT_OUTPUT:             options->output.path = value; break;
-    case OPT_PLUGIN_OPT:         apply_plugin_option(job, options, use); break;
+    case OPT_PLUGIN_OPT:         apply_plugin_option(job, options, value); break;
     case OPT_POP_STATE:          pop_state(job, options); break;
     case OPT_PRINT_GC_SECTIONS:  options->select.print_gc_sections = true; break;
     case OPT_PRINT_MAP:          options->report.map = "-"; break;
@@ -244,7 +244,6 @@ static void apply(struct job *job, struct link_options *options, const struct op
     case OPT_UNDEFINED:          add_undefined(arena, options, value); break;
     case OPT_UNDEFINED_VERSION:  options->resolve.allow_undefined_version = true; break;
     case OPT_UNRESOLVED_SYMBOLS: options->allow_undefined = choice_of(job, use, "report-all, ignore-all") == 1; break;
-    case OPT_UNSUPPORTED:        job_error(job, "'%s' is not supported: the output is always an ELF file", use->word); break;
     case OPT_VERBOSE:            options->lto.codegen.verbose = true; break;
     case OPT_VERIFY:             options->verify = true; break;
     case OPT_VERSION:            print_version(job, options); options->only_inform = true; break;
@@ -318,6 +317,11 @@ static bool is_mistyped(const struct option_use *use) {
     }
 }
 
+static bool is_foreign(const struct option_use *use) {
+    return use->spec ? use->spec->id == OPT_SCRIPT || is_mistyped(use)
+                     : use->word[0] == '-' && use->word[1];
+}
+
 bool link_options_parse(struct job *job, struct link_options *options, size_t count,
                         const char *const *arguments) {
     string_vector words = {0};
@@ -327,7 +331,9 @@ bool link_options_parse(struct job *job, struct link_options *options, size_t co
     struct option_use use;
     for (size_t at = 0;
          at < words.count && option_read(job, table, words.items, words.count, &at, &use);) {
-        if (use.spec && !is_mistyped(&use)) {
+        if (options->may_decline && is_foreign(&use)) {
+            options->foreign_option = use.word;
+        } else if (use.spec && !is_mistyped(&use)) {
             apply(job, options, &use);
             note_for_replay(job, options, &use);
         } else if (use.word[0] == '-' && use.word[1]) {

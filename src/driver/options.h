@@ -19,6 +19,10 @@ struct link_options {
     struct output_options output;
     struct report_options report;
 
+    /* The caller can give the link to ld.lld; see refuse_link. Set it before parsing. */
+    bool may_decline;
+    const char *foreign_option; /* then: one that is unknown here, but may be known there */
+
     /* The state of the command line so far. */
     bool whole_archive; /* these two are for the inputs that follow */
     bool lazy;

@@ -10,6 +10,7 @@ enum {
     MODULE_BLOCK = 8,
     ATTRIBUTE_GROUP_BLOCK = 10,
     CONSTANTS_BLOCK = 11,
+    IDENTIFICATION_BLOCK = 13,
     STRING_TABLE_BLOCK = 23
 };
 
@@ -24,6 +25,7 @@ enum {
     MODULE_IFUNC = 15,
 };
 
+enum { IDENTIFICATION_STRING = 1 };
 enum { CONSTANT_SET_TYPE = 1, CONSTANT_STRING = 8, VERSION_WITH_STRING_TABLE = 2 };
 
 /* Operands. Those of the first line are common to every global value. */
@@ -224,6 +226,18 @@ static void read_module(struct reader *reader, struct bitstream_block block) {
     }
 }
 
+/* LLVM calls itself "LLVM22.1.8". */
+static void read_producer(struct reader *reader, struct bitstream_block block) {
+    while (next_record(reader, &block)) {
+        struct bytes text = buffer_bytes(&reader->item.text);
+        if (reader->item.code != IDENTIFICATION_STRING || !bytes_start_with(text, "LLVM"))
+            continue;
+        const char *name = arena_copy(reader->scratch, text.data, text.size);
+        unsigned long release = strtoul(name + strlen("LLVM"), NULL, 10);
+        reader->module->producer = release <= UINT16_MAX ? (unsigned)release : 0;
+    }
+}
+
 static void read_file(struct reader *reader) {
     struct bitstream_block top;
     bitstream_open(&reader->stream, reader->scratch, reader->module->content, &top);
@@ -231,6 +245,8 @@ static void read_file(struct reader *reader) {
         struct bitstream_block block = reader->item.block;
         if (!reader->item.is_block)
             reader->stream.damaged = true;
+        else if (block.id == IDENTIFICATION_BLOCK)
+            read_producer(reader, block);
         else if (block.id == MODULE_BLOCK)
             read_module(reader, block);
         else if (block.id == STRING_TABLE_BLOCK)

@@ -21,6 +21,7 @@ struct bitcode_symbol {
 struct bitcode_module {
     const char *name;
     struct bytes content;
+    unsigned producer; /* the release of the LLVM that wrote it; 0 if another program did */
     const char *triple;
     const char *processor; /* of its first function that names one; or "" */
     const char *features;  /* likewise */

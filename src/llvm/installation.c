@@ -16,7 +16,8 @@
 
 struct search {
     struct arena *arena;
-    struct map seen; /* the resolved paths of folders and libraries */
+    const char *made; /* as made_libraries_folder */
+    struct map seen;  /* the resolved paths of folders and libraries */
     llvm_library_files found;
 };
 
@@ -103,13 +104,34 @@ static unsigned release_in_name(const char *path) {
     return (unsigned)strtoul(name + strcspn(name, "0123456789"), NULL, 10);
 }
 
+unsigned llvm_library_release(const char *path) {
+    char resolved[PATH_MAX];
+    const char *const paths[] = {path, realpath(path, resolved) ? resolved : path};
+    unsigned release = 0;
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (fnmatch(LIBRARY_PATTERN, basename(paths[i]), 0) == 0)
+            release = MAX(release, release_in_name(paths[i]));
+    return release;
+}
+
+unsigned llvm_program_release(const char *path) {
+    char resolved[PATH_MAX];
+    if (!realpath(path, resolved))
+        return 0;
+    const char *suffix = strrchr(basename(resolved), '-');
+    const char *folder = strstr(resolved, "/lib/llvm-");
+    unsigned long release = suffix ? strtoul(suffix + 1, NULL, 10) : 0;
+    return (unsigned)(release || !folder ? release
+                                         : strtoul(folder + strlen("/lib/llvm-"), NULL, 10));
+}
+
 static void add_library(struct search *search, const char *path) {
     const char *resolved = strstr(basename(path), ".so") ? first_visit(search, path) : NULL;
     if (!resolved)
         return;
     /* The library finds its own dependencies through $ORIGIN, so a link is followed. */
-    struct llvm_library_file file = {resolved,
-                                     MAX(release_in_name(path), release_in_name(resolved))};
+    struct llvm_library_file file = {
+        resolved, .release = MAX(release_in_name(path), release_in_name(resolved))};
     VECTOR_PUSH(search->arena, &search->found, file);
     struct llvm_library_file *place = &search->found.items[search->found.count - 1];
     for (; place > search->found.items && place[-1].release < file.release; place--)
@@ -117,13 +139,19 @@ static void add_library(struct search *search, const char *path) {
     *place = file;
 }
 
+static void add_libraries_in(struct search *search, const char *folder) {
+    string_vector paths = list_folder(search->arena, folder, LIBRARY_PATTERN);
+    for (size_t i = 0; i < paths.count; i++)
+        add_library(search, paths.items[i]);
+}
+
 static void search_folder(struct search *search, const char *parent, const char *name) {
     const char *folder = first_visit(search, arena_format(search->arena, "%s/%s", parent, name));
     if (!folder)
         return;
-    string_vector paths = list_folder(search->arena, folder, LIBRARY_PATTERN);
-    for (size_t i = 0; i < paths.count; i++)
-        add_library(search, paths.items[i]);
+    add_libraries_in(search, folder);
+    if (search->made)
+        add_libraries_in(search, arena_format(search->arena, "%s%s", search->made, folder));
 }
 
 /* ROCm keeps its LLVM in a folder of its own. */
@@ -158,9 +186,31 @@ static void search_loader_cache(struct search *search) {
     }
 }
 
+/* Below this, amdgpu-make-libllvm repeats the path of an installation's folder. NULL without a
+ * home.
+ */
+static const char *made_libraries_folder(struct arena *arena) {
+    const char *base = getenv("XDG_DATA_HOME");
+    const char *home = getenv("HOME");
+    if (base && *base == '/')
+        return arena_format(arena, "%s/amdgpu-objlink/libllvm", base);
+    return home && *home == '/'
+               ? arena_format(arena, "%s/.local/share/amdgpu-objlink/libllvm", home)
+               : NULL;
+}
+
+/* A folder such as /usr/lib64 also holds the libraries of other releases. */
+static void search_beside_caller(struct search *search) {
+    const char *driver = llvm_calling_driver(search->arena);
+    unsigned release = driver ? llvm_program_release(driver) : 0;
+    search_beside(search, driver);
+    for (size_t i = 0; i < search->found.count; i++)
+        search->found.items[i].is_callers = !release || search->found.items[i].release == release;
+}
+
 llvm_library_files llvm_find_libraries(struct arena *arena) {
-    struct search search = {.arena = arena};
-    search_beside(&search, llvm_calling_driver(arena));
+    struct search search = {.arena = arena, .made = made_libraries_folder(arena)};
+    search_beside_caller(&search);
     const char *named = getenv("CLANG23");
     if (named && *named && !strchr(named, '/'))
         search_beside_each(&search, programs_called(arena, named));

@@ -1,16 +1,9 @@
 #include "llvm/library.h"
 
 #include "support/input_file.h"
-#include "llvm/installation.h"
+#include "llvm/choice.h"
 
 #include <dlfcn.h>
-
-#define OVERRIDE_VARIABLE "AMDGPU_OBJLINK_LIBLLVM"
-
-static const char *chosen_by_user(const char *path) {
-    const char *chosen = path ? path : getenv(OVERRIDE_VARIABLE);
-    return chosen && *chosen ? chosen : NULL;
-}
 
 static bool may_be_new_enough(const struct llvm_library_file *file, unsigned least_major) {
     return file->release == 0 || file->release >= least_major;
@@ -40,11 +33,11 @@ static const char *load(struct arena *arena, const char *path, unsigned least_ma
 }
 
 const char *llvm_locate(struct arena *arena, const char *path, unsigned least_major) {
-    const char *chosen = chosen_by_user(path);
+    const char *chosen = llvm_chosen_by_user(path);
     if (chosen)
         return strchr(chosen, '/') && is_regular_file(chosen) ? chosen : NULL;
-    llvm_library_files files = llvm_find_libraries(arena);
-    return files.count && files.items[0].release >= least_major ? files.items[0].path : NULL;
+    llvm_library_files files = llvm_rank_libraries(arena, NULL, least_major, 0);
+    return files.count && files.items[0].release ? files.items[0].path : NULL;
 }
 
 static bool open_chosen(struct job *job, const char *path, unsigned least_major,
@@ -58,8 +51,8 @@ static bool open_chosen(struct job *job, const char *path, unsigned least_major,
 
 bool llvm_open(struct job *job, const char *path, unsigned least_major, const char *purpose,
                struct llvm_library *library) {
-    if (chosen_by_user(path))
-        return open_chosen(job, chosen_by_user(path), least_major, purpose, library);
+    if (llvm_chosen_by_user(path))
+        return open_chosen(job, llvm_chosen_by_user(path), least_major, purpose, library);
     llvm_library_files files = llvm_find_libraries(job->arena);
     struct buffer faults = {.arena = job->arena};
     for (size_t i = 0; i < files.count; i++) {
@@ -75,7 +68,7 @@ bool llvm_open(struct job *job, const char *path, unsigned least_major, const ch
     }
     return job_error(job,
                      "%s needs libLLVM %u or later, and none was found that can be used; put its "
-                     "clang on PATH, or set " OVERRIDE_VARIABLE " to the library%s",
+                     "clang on PATH, or set " LLVM_LIBRARY_VARIABLE " to the library%s",
                      purpose, least_major, buffer_string(&faults));
 }
 

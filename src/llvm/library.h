@@ -18,8 +18,8 @@ struct llvm_library {
 bool llvm_open(struct job *job, const char *path, unsigned least_major, const char *purpose,
                struct llvm_library *library);
 
-/* The first file that llvm_open would try, without loading it. NULL if there is none, or if its
- * release can be known only by loading it. */
+/* The first of llvm_rank_libraries for bitcode of any release, without loading it. NULL if there is
+ * none, or if only loading it shows which file or release it is. */
 const char *llvm_locate(struct arena *arena, const char *path, unsigned least_major);
 
 /* `name` is LLVM's own for the backend, such as "AMDGPU" or "X86". */

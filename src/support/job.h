@@ -43,6 +43,13 @@ void job_report(struct job *job, enum objlink_message_kind kind, const char *for
 #define job_warning(job, ...) job_report(job, OBJLINK_WARNING, __VA_ARGS__)
 #define job_print(job, ...) job_report(job, OBJLINK_OUTPUT, __VA_ARGS__)
 
+/* A warning that --fatal-warnings leaves alone, since the toolchain's own link would not give it.
+ */
+static inline void job_notice(struct job *job, const char *text) {
+    if (job->handler && !job->no_warnings)
+        job->handler(job->user, OBJLINK_WARNING, text);
+}
+
 static inline bool job_failure(void) {
     return false;
 }

@@ -12,18 +12,38 @@ enum lto_mode {
     LTO_UNITS,  /* compiles each unit as it is */
 };
 
+/* An option of ld.lld's that a link of bitcode cannot honour. */
+struct lto_obstacle {
+    const char *option; /* as it was given; NULL if there is none */
+    const char *effect; /* what it does, such as "loads a plugin into LLVM" */
+};
+
+enum { LTO_USUAL_GENERATION_LEVEL = -1 };
+
 struct lto_options {
     enum lto_mode mode;
     const char *processor; /* a target id; NULL leaves it to the modules and the objects */
     const char *features;  /* "+xnack,+wavefrontsize64"; or NULL */
-    unsigned level;
+    unsigned level;        /* of the optimizer */
+    int generation_level;  /* read it with lto_generation_level */
+    struct lto_obstacle obstacle;
     string_vector kernels_used; /* patterns; without any, all kernels are */
     const char *remarks_file;
     bool is_for_host; /* so that tests can run what the optimizer makes */
     struct codegen_options codegen;
 };
 
-#define LTO_DEFAULTS ((struct lto_options){.level = 2, .codegen.cache_size = DEFAULT_CACHE_SIZE})
+#define LTO_DEFAULTS                                                                               \
+    ((struct lto_options){.level = 2,                                                              \
+                          .generation_level = LTO_USUAL_GENERATION_LEVEL,                          \
+                          .codegen.cache_size = DEFAULT_CACHE_SIZE})
+
+/* The level of the code generator. Without --lto-CGO, it is at least 2, as in ld.lld. */
+static inline unsigned lto_generation_level(const struct lto_options *options) {
+    return options->generation_level == LTO_USUAL_GENERATION_LEVEL
+               ? MAX(options->level, 2)
+               : (unsigned)options->generation_level;
+}
 
 struct compiled_bitcode {
     /* The members of the resolution, with objects in the place of each module. */

@@ -1,0 +1,12 @@
+/* Finds out whether a libLLVM can compile for AMDGPU, before a link has done any work. */
+#ifndef LTO_RUN_PROBE_H
+#define LTO_RUN_PROBE_H
+
+#include "lto/run/options.h"
+#include "support/job.h"
+
+/* Why a worker cannot use the library `path`, or NULL if it can. The cache remembers a success for
+ * as long as the file is unchanged, so that a link which finds everything loads no libLLVM. */
+const char *probe_library(struct job *job, const struct codegen_options *options, const char *path);
+
+#endif
