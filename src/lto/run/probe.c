@@ -23,7 +23,8 @@ static void keep_message(void *user, enum objlink_message_kind kind, const char 
 static const char *load_in_worker(struct arena *arena, const char *path) {
     struct buffer fault = {.arena = arena};
     struct job job = {.arena = arena, .handler = keep_message, .user = &fault, .threads = 1};
-    struct compiler compiler = {.job = &job, .libllvm = path, .workers = workers_create(&job)};
+    struct compiler compiler = {
+        .job = &job, .libllvm = path, .workers = workers_create(&job, false)};
     struct request request = {.head.arena = arena};
     struct reply reply = {.log = ""};
     request_start(&compiler, &request.head, TASK_NAME_LIBRARY);
