@@ -140,7 +140,10 @@ const char *option_help(struct arena *arena, struct option_table table) {
             continue;
         if (text.size)
             buffer_puts(&text, "\n");
-        describe(&text, &table.specs[i]);
+        if (table.specs[i].name || table.specs[i].letter)
+            describe(&text, &table.specs[i]);
+        else
+            buffer_printf(&text, "%s%s:", text.size ? "\n" : "", table.specs[i].help);
     }
     return buffer_string(&text);
 }

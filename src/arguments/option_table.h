@@ -19,8 +19,11 @@ struct option_spec {
     const char *name; /* without dashes; or NULL */
     enum option_arity arity;
     const char *value_name;
-    const char *help; /* NULL keeps the option out of --help */
+    const char *help; /* NULL keeps the option out of --help and the man page */
 };
+
+/* An entry that is no option, but the title of those that follow. */
+#define OPTION_HEADING(title) {.help = (title)}
 
 struct option_table {
     const struct option_spec *specs;

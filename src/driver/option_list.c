@@ -7,12 +7,15 @@
 
 /* clang-format off */
 static const struct option_spec SPECS[] = {
+    OPTION_HEADING("Files and symbols"),
     {OPT_OUTPUT,             'o', "output",           VALUE("FILE"),   "Write to FILE (default: a.out)"},
     {OPT_LIBRARY,            'l', "library",          VALUE("NAME"),   "Link libNAME.a, or with :FILE that file"},
     {OPT_LIBRARY_PATH,       'L', "library-path",     VALUE("DIR"),    "Look for libraries in DIR"},
     {OPT_SYSROOT,            0,   "sysroot",          VALUE("DIR"),    "Put DIR for a leading = in -L"},
     {OPT_WHOLE_ARCHIVE,      0,   "whole-archive",    FLAG,            "Link every member of the archives that follow"},
     {OPT_NO_WHOLE_ARCHIVE,   0,   "no-whole-archive", FLAG,            "Link only the members that are needed (default)"},
+    {OPT_PUSH_STATE,         0,   "push-state",       FLAG,            "Save which of those two holds"},
+    {OPT_POP_STATE,          0,   "pop-state",        FLAG,            "Restore it"},
     {OPT_IGNORED,            '(', "start-group",      FLAG,            "Accepted: archives may come in any order"},
     {OPT_IGNORED,            ')', "end-group",        FLAG,            "Accepted, likewise"},
     {OPT_START_LIB,          0,   "start-lib",        FLAG,            "Treat the objects that follow as members of an archive"},
@@ -37,6 +40,7 @@ static const struct option_spec SPECS[] = {
     {OPT_BUILD_ID,           0,   "build-id",         OPTIONAL("KIND"), "fast (default), md5, sha1, uuid, 0xHEX or none"},
     {OPT_SONAME,             'h', "soname",           VALUE("NAME"),   "Set DT_SONAME"},
 
+    OPTION_HEADING("Resources"),
     {OPT_STACK_SIZE,         0,   "stack-size",       VALUE("[KERNEL=]BYTES"), "Stack for recursive kernels, or for KERNEL"},
     {OPT_INDIRECT_CALLS,     0,   "indirect-calls",   VALUE("auto|typeid|all"), "Which address-taken functions an indirect call reaches"},
     {OPT_MAX_VGPRS,          0,   "max-vgprs",        VALUE("N"),      "Fail if a kernel needs more VGPRs"},
@@ -45,6 +49,7 @@ static const struct option_spec SPECS[] = {
     {OPT_MIN_OCCUPANCY,      0,   "min-occupancy",    VALUE("WAVES"),  "Fail if a kernel fits fewer waves on a SIMD"},
     {OPT_VERIFY,             0,   "verify",           FLAG,            "Fail if the verifier finds a fault in the image or its objects"},
 
+    OPTION_HEADING("Reports"),
     {OPT_PRINT_RESOURCES,    0,   "print-resources",  FLAG,            "Print each kernel's registers, stack, LDS and occupancy"},
     {OPT_FULL_NAMES,         0,   "full-names",       FLAG,            "Do not shorten the names in that table"},
     {OPT_EXPLAIN,            0,   "explain",          VALUE("KERNEL"), "Print where a kernel's numbers come from"},
@@ -60,14 +65,15 @@ static const struct option_spec SPECS[] = {
     {OPT_REPRODUCE,          0,   "reproduce",        VALUE("FILE"),   "Write the inputs and the options to a tar file"},
     {OPT_TIME_TRACE,         0,   "time-trace",       OPTIONAL("FILE"), "Write the time of each pass (default: OUT.time-trace)"},
 
+    OPTION_HEADING("Bitcode"),
     {OPT_LTO_MODE,           0,   "lto-mode",         VALUE("MODE"),   "Optimize bitcode in pieces (default), whole, or as units"},
     {OPT_PLUGIN_OPT,         0,   "plugin-opt",       VALUE("OPTION"), "For bitcode: mcpu=NAME, -mattr=FEATURES or O0 to O3"},
     {OPT_LTO_OPTION,         0,   "lto-O",            OPTION_PREFIX, "N", "Optimize bitcode at level N, from 0 to 3 (default: 2)"},
     {OPT_LTO_OPTION,         0,   "lto-CGO",          OPTION_PREFIX, "N", "Generate its code at level N (default: as above, but 2 or 3)"},
     {OPT_MLLVM,              0,   "mllvm",            VALUE("OPTION"), "For bitcode: an option of LLVM's"},
-    {OPT_CACHE_DIR,          0,   "cache-dir",        VALUE("DIR"),    "Keep compiled bitcode in DIR"},
-    {OPT_CACHE_SIZE,         0,   "cache-size",       VALUE("BYTES"),  "Bound that cache"},
-    {OPT_LIBLLVM,            0,   "libllvm",          VALUE("FILE"),   "Compile bitcode with this libLLVM"},
+    {OPT_CACHE_DIR,          0,   "cache-dir",        VALUE("DIR"),    "Keep compiled bitcode in DIR; empty is nowhere"},
+    {OPT_CACHE_SIZE,         0,   "cache-size",       VALUE("BYTES"),  "Bound that cache (default: 2G)"},
+    {OPT_LIBLLVM,            0,   "libllvm",          VALUE("FILE"),   "Use this libLLVM, and not the compiler's own"},
     {OPT_VERBOSE,            0,   "verbose",          FLAG,            "Say which pieces are compiled and why, and which are cached"},
     {OPT_SAVE_TEMPS,         0,   "save-temps",       OPTIONAL("PREFIX"), "Keep the bitcode and the object of each piece"},
     {OPT_REMARKS_FILE,       0,   "opt-remarks-filename", VALUE("FILE"), "Write LLVM's optimization records, as YAML"},
@@ -76,6 +82,7 @@ static const struct option_spec SPECS[] = {
     {OPT_LAUNCHER_JOBS,      0,   "launcher-jobs",    VALUE("N"),      "Run N of those at once (default: as --threads)"},
     {OPT_WORK_DIR,           0,   "work-dir",         VALUE("DIR"),    "A folder that the launcher's machines share (default: .)"},
 
+    OPTION_HEADING("General"),
     {OPT_THREADS,            0,   "threads",          VALUE("N"),      "Use N threads (default: one for each core)"},
     {OPT_FATAL_WARNINGS,     0,   "fatal-warnings",   FLAG,            "Make warnings errors"},
     {OPT_NO_WARNINGS,        'w', "no-warnings",      FLAG,            "Print no warnings"},
@@ -88,8 +95,6 @@ static const struct option_spec SPECS[] = {
     {OPT_NO_FATAL_WARNINGS,  0,   "no-fatal-warnings", FLAG, NULL},
     {OPT_NO_PRINT_GC_SECTIONS, 0, "no-print-gc-sections", FLAG, NULL},
     {OPT_NO_UNDEFINED_VERSION, 0, "no-undefined-version", FLAG, NULL},
-    {OPT_PUSH_STATE,         0,   "push-state",        FLAG, NULL},
-    {OPT_POP_STATE,          0,   "pop-state",         FLAG, NULL},
     {OPT_UNDEFINED,          'e', "entry",             VALUE(""), NULL}, /* kept, though no loader starts there */
     {OPT_NO_THREADS,         0,   "no-threads",        FLAG, NULL},
     {OPT_SHOW_VERSION,       'v', NULL,                FLAG, NULL},

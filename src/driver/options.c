@@ -162,7 +162,7 @@ static void print_help(struct job *job) {
         "Usage: amdgpu-objlink [options] FILE... -o OUT\n\n"
         "Links AMDGPU objects, archives and bitcode into a code object, and gives each kernel\n"
         "the registers, stack and LDS that its callees need. @FILE reads more arguments.\n\n"
-        "Options:\n%s",
+        "%s",
         option_help(job->arena, link_option_table()));
 }
 
