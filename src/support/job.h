@@ -7,6 +7,7 @@
 #include <amdgpu-objlink.h>
 
 struct crew;
+struct jobserver;
 struct unmap_queue;
 
 struct job {
@@ -24,6 +25,7 @@ struct job {
     bool fatal_warnings;
     bool no_warnings;
     bool no_demangle;
+    struct jobserver *jobserver; /* the process's, if it runs several links; NULL opens one */
     size_t errors;
     uint64_t parallel_time; /* microseconds in loops of job_for_each that have several tasks */
     struct buffer scratch; /* in a worker of job_for_each: for a task to reuse after the last one */

@@ -4,8 +4,8 @@
 #include "support/time_trace.h"
 #include "support/unmapping.h"
 #include "support/vector.h"
+#include "system/processors.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 
 /* Tasks side by side write results side by side, so a thread takes several at a time where there
@@ -36,11 +36,6 @@ struct worker {
     size_t task;
     message_vector messages;
 };
-
-static unsigned processor_count(void) {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
-}
 
 unsigned job_thread_count(const struct job *job) {
     return job->threads ? job->threads : processor_count();
@@ -138,6 +133,7 @@ bool job_for_each(struct job *job, size_t count, job_task *task, void *shared) {
                          .handler = hold_message,
                          .user = &workers[w],
                          .threads = job->threads,
+                         .jobserver = job->jobserver,
                          .is_large = job->is_large,
                          .no_demangle = job->no_demangle};
         workers[w].job.scratch.arena = workers[w].job.arena;

@@ -27,11 +27,11 @@ enum worker_task {
 
 enum merge_mode { MERGE_AS_UNIT, MERGE_WHOLE_MODULES };
 
-/* The first argument of a worker that runs a launcher, or removes its folder
- * (lto/worker/supervise.h).
- */
+/* The first argument of a worker that does one of the jobs of lto/worker/supervise.h. */
 #define WORKER_SUPERVISE "--supervise"
 #define WORKER_CLEAN_UP "--clean-up"
+#define WORKER_KEEP_TOKENS "--keep-tokens"
+#define WORKER_NAME "amdgpu-objlink-worker"
 
 enum { WORKER_SOCKET = 3 }; /* the descriptor; each message on it follows its size */
 

@@ -4,6 +4,7 @@
 #include "amdgpu/abi/elf_abi.h"
 #include "lto/run/launcher.h"
 #include "lto/run/processes.h"
+#include "system/ulimit.h"
 #include "llvm/library.h"
 
 #include <errno.h>
@@ -142,7 +143,8 @@ bool compiler_run(struct compiler *compiler, const struct tasks *tasks) {
 bool report_llvm_failure(struct job *job, const char *name, const struct reply *reply) {
     int length = length_without_newlines(reply->log);
     if (reply->signal)
-        return job_error(job, "%s: LLVM stopped (%s) while compiling this bitcode%s%.*s", name,
-                         strsignal(reply->signal), length ? ": " : "", length, reply->log);
+        return job_error(job, "%s: LLVM stopped (%s) while compiling this bitcode%s%s%.*s", name,
+                         strsignal(reply->signal), limits_behind_signal(reply->signal).text,
+                         length ? ": " : "", length, reply->log);
     return job_error(job, "%s: LLVM cannot compile this bitcode: %.*s", name, length, reply->log);
 }

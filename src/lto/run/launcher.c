@@ -125,7 +125,7 @@ static string_vector command_for(const struct launcher *launcher, job_vector bat
     struct arena *arena = launcher->compiler->job->arena;
     const string_vector *command = &launcher->compiler->options->launcher;
     string_vector words = {0};
-    VECTOR_PUSH(arena, &words, "amdgpu-objlink-worker");
+    VECTOR_PUSH(arena, &words, WORKER_NAME);
     VECTOR_PUSH(arena, &words, WORKER_SUPERVISE);
     VECTOR_PUSH(arena, &words, arena_format(arena, "%d", (int)getpid()));
     for (size_t i = 0; i < command->count; i++)
@@ -147,8 +147,8 @@ static void launch(struct launcher *launcher, struct slot *slot) {
     if (!batch.count || !goes_on(launcher))
         return;
     if (process_start(launcher->busy ? &quiet : job, &launcher->program,
-                      command_for(launcher, batch).items, launcher->folder.in_use,
-                      &slot->process)) {
+                      command_for(launcher, batch).items,
+                      (struct process_files){.socket = launcher->folder.in_use}, &slot->process)) {
         slot->jobs = batch;
         launcher->busy++;
         return;

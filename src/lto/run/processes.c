@@ -1,13 +1,13 @@
 #include "lto/run/processes.h"
 
 #include "lto/protocol/protocol.h"
+#include "system/spawn.h"
+#include "system/ulimit.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 extern const uint8_t worker_program_start[], worker_program_end[];
@@ -17,86 +17,91 @@ struct bytes worker_program(void) {
                     (uintptr_t)worker_program_end - (uintptr_t)worker_program_start);
 }
 
-int descriptor_out_of_the_way(int descriptor) {
-    if (descriptor < 0 || descriptor > WORKER_SOCKET)
-        return descriptor;
-    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, WORKER_SOCKET + 1);
-    close(descriptor);
-    return moved;
+static bool cannot_start(struct job *job, const char *how, int fault) {
+    return job_error(job, "cannot start a process for LLVM%s: %s%s", how, strerror(fault),
+                     limits_behind_errno(fault).text);
 }
 
-static int program_in_memory(void) {
+static int file_in_memory(const char *name) {
+    return descriptor_out_of_the_way(memfd_create(name, MFD_CLOEXEC));
+}
+
+/* Returns 0 or an errno. */
+static int put_program_in_memory(int *file) {
     struct bytes program = worker_program();
-    int file = descriptor_out_of_the_way(memfd_create("amdgpu-objlink-worker", MFD_CLOEXEC));
-    if (file < 0 || write(file, program.data, program.size) == (ssize_t)program.size)
-        return file;
-    close(file);
-    return -1;
+    int made = file_in_memory(WORKER_NAME);
+    if (made < 0)
+        return errno;
+    for (size_t done = 0; done < program.size;) {
+        ssize_t count = write(made, program.data + done, program.size - done);
+        if (count < 0) {
+            int fault = errno;
+            close(made);
+            return fault;
+        }
+        done += (size_t)count;
+    }
+    *file = made;
+    return 0;
 }
 
-/* The child starts with no signal blocked, whatever the calling thread does. */
-static int spawn(const char *path, const char *const *words, int socket, struct process *process) {
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    posix_spawn_file_actions_init(&actions);
-    bool prepared =
-        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) == 0 &&
-        posix_spawn_file_actions_adddup2(&actions, process->log, STDOUT_FILENO) == 0 &&
-        posix_spawn_file_actions_adddup2(&actions, process->log, STDERR_FILENO) == 0 &&
-        (!socket || posix_spawn_file_actions_adddup2(&actions, socket, WORKER_SOCKET) == 0);
-    int fault = prepared ? posix_spawn(&process->id, path, &actions, &attributes,
-                                       (char *const *)words, environ)
-                         : ENOMEM;
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    return fault;
-}
-
-bool process_start(struct job *job, int *program, const char *const *words, int socket,
-                   struct process *process) {
-    if (*program <= 0)
-        *program = program_in_memory();
+bool process_start(struct job *job, int *program, const char *const *words,
+                   struct process_files files, struct process *process) {
+    int fault = *program > 0 ? 0 : put_program_in_memory(program);
+    if (fault)
+        return cannot_start(job, "", fault);
     const char *path = arena_format(job->arena, "/proc/self/fd/%d", *program);
-    process->log = *program < 0 ? -1 : descriptor_out_of_the_way(memfd_create("log", MFD_CLOEXEC));
-    int fault = process->log < 0 ? errno : spawn(path, words, socket, process);
+    int log = file_in_memory("log");
+    if (log < 0)
+        return cannot_start(job, "", errno);
+    struct spawn spawn = {words, path,
+                          .descriptors = {files.input ? files.input : SPAWN_NULL_DEVICE, log, log,
+                                          [WORKER_SOCKET] = files.socket}};
+    *process = (struct process){.log = log};
+    fault = spawn_start(&spawn, &process->id);
     if (!fault)
         return true;
-    if (process->log >= 0)
-        close(process->log);
+    close(log);
     *process = (struct process){0};
-    return job_error(job, "cannot start a process for LLVM, through /proc/self/fd: %s",
-                     strerror(fault));
+    return cannot_start(job, ", through /proc/self/fd", fault);
 }
 
-/* The program that we are a part of may have reaped the child, which then counts as ended. */
+int process_connect(struct job *job, int *program, const char *const *words,
+                    struct process *process) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return cannot_start(job, "", errno);
+    int ours = descriptor_out_of_the_way(ends[0]);
+    int theirs = descriptor_out_of_the_way(ends[1]);
+    bool started =
+        ours < 0 || theirs < 0
+            ? cannot_start(job, "", EMFILE)
+            : process_start(job, program, words, (struct process_files){.socket = theirs}, process);
+    if (theirs >= 0)
+        close(theirs);
+    if (!started && ours >= 0)
+        close(ours);
+    return started ? ours : 0;
+}
+
 bool process_collect(struct arena *arena, struct process *process, bool waits,
                      struct process_end *end) {
-    int status = 0;
-    pid_t found;
-    while ((found = waitpid(process->id, &status, waits ? 0 : WNOHANG)) < 0 && errno == EINTR)
-        continue;
-    if (found == 0)
+    struct spawn_end how;
+    if (!spawn_collect(process->id, waits, &how))
         return false;
     process->id = 0;
     off_t size = lseek(process->log, 0, SEEK_END);
     char *log = ARENA_ARRAY(arena, char, (size_t)MAX(size, 0) + 1);
     if (size < 0 || pread(process->log, log, (size_t)size, 0) < 0)
         log[0] = '\0';
-    *end = (struct process_end){WIFSIGNALED(status) ? WTERMSIG(status) : 0,
-                                WIFEXITED(status) ? WEXITSTATUS(status) : 0, log};
+    *end = (struct process_end){how.signal, how.status, log};
     process_stop(process, 0);
     return true;
 }
 
 void process_stop(struct process *process, int signal) {
     if (process->id > 0 && kill(process->id, signal) == 0)
-        while (waitpid(process->id, NULL, 0) < 0 && errno == EINTR)
-            continue;
+        spawn_collect(process->id, true, &(struct spawn_end){0});
     if (process->log > 0)
         close(process->log);
     *process = (struct process){0};

@@ -15,10 +15,20 @@ struct process {
     int log; /* a file in memory, with all that it has printed */
 };
 
+/* Descriptors for its standard input and for WORKER_SOCKET; 0 is none. */
+struct process_files {
+    int input;
+    int socket;
+};
+
 /* `*program` starts as 0, and is then a descriptor of the program; the caller closes it. `words`
- * ends with NULL. `socket` becomes WORKER_SOCKET, unless it is 0. */
-bool process_start(struct job *job, int *program, const char *const *words, int socket,
-                   struct process *process);
+ * ends with NULL. */
+bool process_start(struct job *job, int *program, const char *const *words,
+                   struct process_files files, struct process *process);
+
+/* The same, with a new socket to the process. Returns our end, or 0 after an error. */
+int process_connect(struct job *job, int *program, const char *const *words,
+                    struct process *process);
 
 struct process_end {
     int signal; /* or 0 */
@@ -31,8 +41,5 @@ bool process_collect(struct arena *arena, struct process *process, bool waits,
                      struct process_end *end);
 
 void process_stop(struct process *process, int signal);
-
-/* The same file under a number that no child's standard streams or socket will take; or -1. */
-int descriptor_out_of_the_way(int descriptor);
 
 #endif

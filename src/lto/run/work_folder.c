@@ -8,20 +8,12 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 static bool start_cleaner(struct job *job, int *program, struct work_folder *folder) {
-    const char *const words[] = {"amdgpu-objlink-worker", WORKER_CLEAN_UP, folder->path, NULL};
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return job_error(job, "cannot start a process for the launcher: %s", strerror(errno));
-    folder->in_use = descriptor_out_of_the_way(ends[0]);
-    int theirs = descriptor_out_of_the_way(ends[1]);
-    bool started = process_start(job, program, words, theirs, &folder->cleaner);
-    if (theirs >= 0)
-        close(theirs);
-    return started;
+    const char *const words[] = {WORKER_NAME, WORKER_CLEAN_UP, folder->path, NULL};
+    folder->in_use = process_connect(job, program, words, &folder->cleaner);
+    return folder->in_use > 0;
 }
 
 /* The folder gets a copy of the worker, so other machines need none, and cannot have another
@@ -38,7 +30,7 @@ bool work_folder_make(const struct compiler *compiler, int *program, struct work
     if (!path || !mkdtemp(path))
         return job_error(job, "cannot make a work folder in %s: %s", parent, strerror(errno));
     folder->path = path;
-    folder->worker = arena_format(job->arena, "%s/amdgpu-objlink-worker", path);
+    folder->worker = arena_format(job->arena, "%s/" WORKER_NAME, path);
     return start_cleaner(job, program, folder) &&
            output_file_save(job, folder->worker, worker_program(), OUTPUT_EXECUTABLE);
 }

@@ -93,6 +93,8 @@ int main(int argc, char **argv) {
         return supervise(argv[2], argv + 3);
     if (argc == 3 && strcmp(argv[1], WORKER_CLEAN_UP) == 0)
         return clean_up(argv[2]);
+    if (argc == 2 && strcmp(argv[1], WORKER_KEEP_TOKENS) == 0)
+        return keep_tokens();
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     struct arena arena = {0};
     const struct job fresh = {.arena = &arena, .handler = print_message, .threads = 1};

@@ -2,8 +2,12 @@
 
 #include "lto/protocol/protocol.h"
 #include "support/folder.h"
+#include "system/jobserver.h"
+#include "system/spawn.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,17 +17,30 @@
 
 enum { CANNOT_RUN = 127, KILLED_BY_SIGNAL = 128, SECONDS_TO_CANCEL = 10 };
 
-static int cannot_run(const char *command) {
-    (void)fprintf(stderr, "cannot run %s: %s\n", command, strerror(errno));
+static int cannot_run(const char *command, int fault) {
+    (void)fprintf(stderr, "cannot run %s: %s\n", command, strerror(fault));
     return CANNOT_RUN;
 }
 
-static _Noreturn void run_command(char **command, const sigset_t *blocked) {
-    setpgid(0, 0);
-    close(WORKER_SOCKET);
-    sigprocmask(SIG_UNBLOCK, blocked, NULL);
-    execvp(command[0], command);
-    _exit(cannot_run(command[0]));
+/* A shell takes a program that the system does not know for a script. Returns 0 or an errno. */
+static int start_command(char **command, pid_t *child) {
+    struct spawn spawn = {(const char *const *)command, .has_own_group = true};
+    int fault = spawn_start(&spawn, child);
+    if (fault != ENOEXEC)
+        return fault;
+    static const char *const SHELL[] = {"/bin/sh", "-c", "exec \"$@\"", "sh"};
+    size_t count = 1;
+    while (command[count - 1])
+        count++;
+    const char **words = (const char **)calloc(COUNT_OF(SHELL) + count, sizeof *words);
+    if (!words)
+        return ENOMEM;
+    memcpy((void *)words, (const void *)SHELL, sizeof SHELL);
+    memcpy((void *)(words + COUNT_OF(SHELL)), (const void *)command, count * sizeof *words);
+    spawn.words = words;
+    fault = spawn_start(&spawn, child);
+    free((void *)words);
+    return fault;
 }
 
 /* A script may end at once, while the srun that it started is still cancelling its job. Such
@@ -58,12 +75,11 @@ int supervise(const char *linker, char **command) {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (getppid() != strtol(linker, NULL, 10))
         return KILLED_BY_SIGNAL + SIGTERM;
-    pid_t child = fork();
-    if (child < 0)
-        return cannot_run(command[0]);
-    if (child == 0)
-        run_command(command, &awaited);
-    setpgid(child, child);
+    pid_t child = 0;
+    int fault =
+        fcntl(WORKER_SOCKET, F_SETFD, FD_CLOEXEC) == 0 ? start_command(command, &child) : errno;
+    if (fault)
+        return cannot_run(command[0], fault);
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0)
         if (sigwaitinfo(&awaited, NULL) == SIGTERM) {
@@ -79,5 +95,16 @@ int clean_up(const char *folder) {
     while (read(WORKER_SOCKET, &unused, 1) < 0 && errno == EINTR)
         continue;
     remove_flat_folder(folder);
+    return EXIT_SUCCESS;
+}
+
+int keep_tokens(void) {
+    setsid();
+    struct pollfd hangup = {STDIN_FILENO, 0, 0};
+    while (poll(&hangup, 1, -1) < 0)
+        if (errno != EINTR)
+            return EXIT_FAILURE;
+    while (jobserver_move_token(STDIN_FILENO, WORKER_SOCKET))
+        continue;
     return EXIT_SUCCESS;
 }

@@ -11,4 +11,8 @@ int supervise(const char *linker, char **command);
  * hold that end, so by then nothing writes to the folder. */
 int clean_up(const char *folder);
 
+/* Standard input is the pipe with the tokens that the linker holds. Once the linker has gone, this
+ * gives them back to the jobserver, which is WORKER_SOCKET. */
+int keep_tokens(void);
+
 #endif
