@@ -51,6 +51,8 @@ config.substitutions += [
     ("%caller", "%inputs/device/caller.c"),
     ("%callee", "%inputs/device/callee.c"),
     ("%kernels", "%python %root/tests/python/kernels.py"),
+    ("%run", "run-kernels"),
+    ("%full_lto", "%python %root/tests/python/full_lto.py"),
     ("%inject", "env LD_PRELOAD=%build/tests/lib/inject-fault.so"),
     ("%capped", f"timeout 20 {memory_cap}"),
     ("%clang23", clang),
