@@ -69,13 +69,6 @@ void apply_llvm_option(struct job *job, struct link_options *options, const char
         VECTOR_PUSH(job->arena, &options->lto.codegen.llvm_options, word);
 }
 
-void add_llvm_option(struct arena *arena, struct codegen_options *options, const char *word) {
-    const char *value;
-    const struct lld_rule *rule = lld_flag_rule(word + strspn(word, "-"), &value);
-    if (!rule || rule->action != LLD_NO_EFFECT)
-        VECTOR_PUSH(arena, &options->llvm_options, word);
-}
-
 void apply_plugin_option(struct job *job, struct link_options *options, const char *word) {
     if (word[0] == '-') {
         apply_llvm_option(job, options, word);

@@ -15,9 +15,6 @@ void apply_plugin_option(struct job *job, struct link_options *options, const ch
 /* The value of -mllvm. */
 void apply_llvm_option(struct job *job, struct link_options *options, const char *word);
 
-/* The same for a caller that cannot report: a flag that needs more is left for LLVM to refuse. */
-void add_llvm_option(struct arena *arena, struct codegen_options *options, const char *word);
-
 void check_remark_format(struct job *job, const char *format);
 void set_launcher(struct job *job, struct codegen_options *options, const char *command);
 

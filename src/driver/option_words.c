@@ -30,6 +30,8 @@ string_vector option_words(struct arena *arena, const struct link_options *optio
     add(&spelled, "-plugin-opt=-mattr=", lto->features);
     if (lto->level != LTO_DEFAULTS.level)
         add(&spelled, "-plugin-opt=O", arena_format(arena, "%u", lto->level));
+    if (lto->generation_level != LTO_USUAL_GENERATION_LEVEL)
+        add(&spelled, "--lto-CGO", arena_format(arena, "%d", lto->generation_level));
     add(&spelled, "--libllvm=", lto->codegen.libllvm);
     add_flag(&spelled, "--verbose", lto->codegen.verbose);
     add_flag(&spelled, "--verify", options->verify);

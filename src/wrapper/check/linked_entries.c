@@ -12,8 +12,8 @@ static const struct {
 } SECTIONS[] = {
     {ENTRY_SECTION, OFFLOAD_NONE},
     {EARLY_HIP_ENTRY_SECTION, OFFLOAD_HIP},
-    {"cuda_offloading_entries", OFFLOAD_CUDA},
-    {"omp_offloading_entries", OFFLOAD_OPENMP},
+    {EARLY_CUDA_ENTRY_SECTION, OFFLOAD_CUDA},
+    {EARLY_OPENMP_ENTRY_SECTION, OFFLOAD_OPENMP},
 };
 
 /* What a relocation makes one word of the section point at. */

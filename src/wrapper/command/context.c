@@ -1,5 +1,7 @@
 #include "wrapper/command/context.h"
 
+#include "wrapper/command/programs.h"
+
 const struct wrapper *read_command(struct job *job, size_t count, const char *const *arguments) {
     struct wrapper *wrapper = ARENA_NEW(job->arena, struct wrapper);
     if (!wrapper_options_parse(job, count, arguments, &wrapper->options))
@@ -8,6 +10,7 @@ const struct wrapper *read_command(struct job *job, size_t count, const char *co
         return wrapper;
     if (!host_line_parse(job, wrapper->options.host_words, &wrapper->host))
         return NULL;
+    wrapper->stands_in = calling_compiler(job->arena) != NULL;
     wrapper->workspace = workspace_open(job, &wrapper->options);
     return wrapper->workspace ? wrapper : NULL;
 }

@@ -9,6 +9,7 @@
 struct wrapper {
     struct wrapper_options options;
     struct host_line host;
+    bool stands_in;              /* clang has started us in the place of its own wrapper */
     struct workspace *workspace; /* NULL if there is nothing to link */
 };
 

@@ -243,6 +243,21 @@ static bool apply(struct job *job, const struct option_use *use, struct wrapper_
     return true;
 }
 
+static bool goes_to_stock_wrapper(const struct option_use *use) {
+    switch (use->spec ? use->spec->id : NO_EFFECT) {
+    case AMDGPU_LTO:
+    case BITCODE_OPTION:
+    case CLANG_PATH:
+    case DEVICE_LINKER:
+    case LIBLLVM:
+    case VERIFY:
+    case WARN_MISSING_KERNELS:
+        return false;
+    default:
+        return true;
+    }
+}
+
 static bool asks_for_version(const struct wrapper_options *options) {
     for (size_t i = 0; i < options->host_words.count; i++)
         if (strcmp(options->host_words.items[i], "--version") == 0 ||
@@ -289,10 +304,13 @@ bool wrapper_options_parse(struct job *job, size_t count, const char *const *arg
     if (!response_expand(job, count, arguments, &words))
         return false;
     for (size_t at = 0; at < words.count;) {
+        size_t first = at;
         struct option_use use;
         if (!option_read(job, TABLE, words.items, words.count, &at, &use) ||
             (use.spec && !apply(job, &use, options)))
             return false;
+        for (; first < at && goes_to_stock_wrapper(&use); first++)
+            VECTOR_PUSH(job->arena, &options->stock_words, words.items[first]);
         if (!use.spec && strcmp(use.word, "--") != 0)
             VECTOR_PUSH(job->arena, &options->host_words, use.word);
     }

@@ -6,7 +6,8 @@
 #include "support/vector.h"
 
 struct wrapper_options {
-    string_vector host_words; /* every word that is not our option, in order */
+    string_vector host_words;  /* every word that is not our option, in order */
+    string_vector stock_words; /* all that the stock wrapper takes too, but for --device-linker */
     const char *linker_path;
     const char *host_triple;
 

@@ -19,9 +19,41 @@ static void add_if_found(struct arena *arena, const char *folder, const char *na
         VECTOR_PUSH(arena, found, path);
 }
 
+/* A copy of this program may be called clang-linker-wrapper, and have handed its link over. */
+const char *calling_compiler(struct arena *arena) {
+    const char *driver = llvm_calling_driver(arena);
+    return driver && !strstr(basename(driver), "wrapper") ? driver : NULL;
+}
+
+static bool is_this_program(const char *path) {
+    char resolved[PATH_MAX];
+    char self[PATH_MAX];
+    return realpath(path, resolved) &&
+           (strcmp(basename(resolved), "amdgpu-link-wrapper") == 0 ||
+            (realpath("/proc/self/exe", self) && strcmp(resolved, self) == 0));
+}
+
+/* One of an older release cannot read what the compiler writes. */
+const char *find_stock_wrapper(struct arena *arena) {
+    const char *name = "clang-linker-wrapper";
+    const char *compiler = calling_compiler(arena);
+    if (!compiler)
+        return NULL;
+    string_vector found = {0};
+    add_if_found(arena, path_folder(arena, compiler), name, &found);
+    strings_append(arena, &found, llvm_programs_on_path(arena, name));
+    for (size_t i = 0; i < found.count; i++) {
+        unsigned release = llvm_program_release(found.items[i]);
+        if (!is_this_program(found.items[i]) &&
+            (!release || release >= llvm_program_release(compiler)))
+            return found.items[i];
+    }
+    return NULL;
+}
+
 static string_vector search(struct arena *arena, const char *name) {
     string_vector found = {0};
-    const char *driver = llvm_calling_driver(arena);
+    const char *driver = calling_compiler(arena);
     char self[PATH_MAX];
     if (driver)
         add_if_found(arena, path_folder(arena, driver), name, &found);
@@ -33,22 +65,15 @@ static string_vector search(struct arena *arena, const char *name) {
     return found;
 }
 
-/* From a path such as /usr/lib/llvm-14/bin/clang or /opt/bin/clang-23; 0 if it does not say. */
-static unsigned long release_of(const char *resolved) {
-    const char *mark = strstr(resolved, "/llvm-");
-    const char *name = strrchr(resolved, '/');
-    if (starts_with(name, "/clang-"))
-        return strtoul(name + strlen("/clang-"), NULL, 10);
-    return mark ? strtoul(mark + strlen("/llvm-"), NULL, 10) : 0;
-}
-
-/* A system's default clang is often years old, and conda's comes without linkers. */
+/* A system's default clang is often years old, and conda's comes without linkers. The one that has
+ * called us is never too old. */
 static bool is_suitable(struct arena *arena, const char *clang, const char *helper) {
     char resolved[PATH_MAX];
-    unsigned long release = realpath(clang, resolved) ? release_of(resolved) : 0;
-    if (release == 0)
+    unsigned release = llvm_program_release(clang);
+    if (release == 0 || !realpath(clang, resolved))
         return true;
-    return release >= OLDEST_CLANG &&
+    const char *caller = calling_compiler(arena);
+    return (release >= OLDEST_CLANG || (caller && release == llvm_program_release(caller))) &&
            (!helper ||
             is_program(arena_format(arena, "%s/%s", path_folder(arena, resolved), helper)));
 }

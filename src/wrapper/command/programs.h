@@ -5,6 +5,12 @@
 
 #include "wrapper/command/options.h"
 
+/* The clang or flang that started this process; or NULL. */
+const char *calling_compiler(struct arena *arena);
+
+/* The wrapper that that compiler would run without -B; or NULL. */
+const char *find_stock_wrapper(struct arena *arena);
+
 /* If there is no such tool, each returns its bare name, so that the attempt to run it fails. */
 
 /* `helper` is a program that clang will need for the link, or NULL. */
@@ -13,7 +19,7 @@ const char *find_clang(struct arena *arena, const struct wrapper_options *option
 const char *find_fatbinary(struct arena *arena, const struct wrapper_options *options);
 const char *find_objcopy(struct arena *arena);
 
-/* Whether the host linker at `path` is "lld" or "mold", as `name` asks. */
+/* Whether the host linker at `path` is "lld", "mold" or "gold", as `name` asks. */
 bool linker_is(const char *path, const char *name);
 
 #endif

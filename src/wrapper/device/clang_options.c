@@ -10,6 +10,7 @@
 enum action {
     NO_EFFECT,
     UNSUPPORTED,
+    OBSTACLE,    /* only the stock link of bitcode can honour it */
     LINKER_WORD, /* these three are the rule's text and the value */
     LLVM_OPTION,
     FEATURE,
@@ -27,7 +28,7 @@ enum action {
 static const struct rule {
     const char *pattern;
     enum action action;
-    const char *text; /* for UNSUPPORTED, what to tell the user */
+    const char *text; /* for UNSUPPORTED and OBSTACLE, what to tell the user */
 } RULES[] = {
     {"-Xlinker ", LINKER_WORD, ""},
     {"-Wl,*", LINKER_ARGUMENTS, NULL},
@@ -65,6 +66,10 @@ static const struct rule {
     {"-stdlib", ASK_CLANG, NULL},
     {"-startfiles", ASK_CLANG, NULL},
 
+    {"-fpass-plugin=*", OBSTACLE, "loads a plugin into LLVM"},
+    {"-fprofile-sample-use=*", OBSTACLE, "optimizes with a sample profile"},
+    {"-fcs-profile-generate*", OBSTACLE, "instruments the code during the link"},
+
     {"-gsplit-dwarf*", UNSUPPORTED, "debug information stays in the image"},
     {"-gz=none", NO_EFFECT, NULL},
     {"-gz*", UNSUPPORTED, "debug information is not compressed"},
@@ -96,6 +101,8 @@ static const struct rule {
     {"--save-temps*", NO_EFFECT, NULL},
     {"-v", NO_EFFECT, NULL},
 };
+
+static const struct rule UNKNOWN = {"", OBSTACLE, "may change the code"};
 
 struct translation {
     struct job *job;
@@ -149,8 +156,8 @@ static void add_word(struct translation *translation, const char *word) {
 }
 
 static void add_llvm_word(struct translation *translation, const char *word) {
-    add_llvm_option(translation->job->arena, &translation->request.options.lto.codegen,
-                    with_target(translation, word));
+    apply_llvm_option(translation->job, &translation->request.options,
+                      with_target(translation, word));
 }
 
 static void add_features(struct translation *translation, const char *features) {
@@ -174,12 +181,16 @@ static void apply_to_record(struct translation *translation, enum action action,
 static void apply(struct translation *translation, const struct rule *rule, const char *option,
                   const char *value) {
     struct arena *arena = translation->job->arena;
+    struct lto_options *lto = &translation->request.options.lto;
     switch (rule->action) {
     case NO_EFFECT:
         break;
     case UNSUPPORTED:
         job_warning(translation->job, "%s: %s has no effect on the device link; %s",
                     translation->link->arch, option, rule->text);
+        break;
+    case OBSTACLE:
+        lto->obstacle = (struct lto_obstacle){option, rule->text};
         break;
     case LINKER_WORD:
         add_word(translation, arena_format(arena, "%s%s", rule->text, value));
@@ -197,7 +208,8 @@ static void apply(struct translation *translation, const struct rule *rule, cons
         add_words(translation, split_at(arena, value, ','));
         break;
     case LEVEL:
-        translation->request.options.lto.level = level_of(value);
+        lto->level = level_of(value);
+        lto->generation_level = (int)lto->level;
         break;
     default:
         apply_to_record(translation, rule->action, value);
@@ -214,9 +226,7 @@ static void translate(struct translation *translation, string_vector options) {
         else if (option[0] != '-')
             add_word(translation, option);
         else
-            job_warning(translation->job,
-                        "%s: --device-compiler=%s has no effect without --amdgpu-lto",
-                        translation->link->arch, option);
+            apply(translation, &UNKNOWN, option, "");
     }
 }
 
@@ -241,6 +251,7 @@ static void set_own_options(struct translation *translation, const struct link_t
     const struct target_name *target = &task->link->name;
     struct link_options *options = &translation->request.options;
     link_options_init(options);
+    options->may_decline = task->wrapper->stands_in;
     options->select.gc_sections = true; /* what LTO would have dropped */
     if (*target->processor)
         options->resolve.processor = options->lto.processor = target->processor;

@@ -3,6 +3,7 @@
 #include "driver/verification.h"
 #include "support/time_trace.h"
 #include "wrapper/command/triple.h"
+#include "wrapper/device/stock_link.h"
 
 struct link_batch {
     struct link_task common; /* without what differs from link to link */
@@ -38,27 +39,10 @@ bool write_units(struct job *job, const struct link_task *task, string_vector *p
     return true;
 }
 
-static bool check_link(struct job *job, const struct device_link *link) {
-    const char *origin = link->units.items[0]->origin;
-    if (triple_family(link->triple) == TRIPLE_UNKNOWN)
-        return job_error(job, "%s: linking for the target '%s' is not supported", origin,
-                         link->triple);
-    for (size_t i = 0; i < link->units.count; i++) {
-        const struct device_unit *unit = link->units.items[i];
-        if (unit->image.offload_kind & ~(OFFLOAD_OPENMP | OFFLOAD_CUDA | OFFLOAD_HIP))
-            return job_error(job,
-                             "%s: device code of offload kind %u (%s) is not supported, only HIP, "
-                             "CUDA and OpenMP",
-                             unit->origin, unit->image.offload_kind,
-                             unit->image.offload_kind == OFFLOAD_SYCL ? "SYCL" : "unknown");
-    }
-    return true;
-}
-
 /* Our own linker verifies its images against their objects. Those of the stock link have none. */
 static void verify_stock_image(struct job *job, const struct wrapper_options *options,
                                const struct device_image *image) {
-    if (options->verify && !options->dry_run && triple_family(image->triple) == TRIPLE_AMDGPU)
+    if (options->verify && !options->dry_run)
         verify_image(
             job, &(struct verification){image->arch, image->content, .libllvm = options->libllvm});
 }
@@ -73,29 +57,54 @@ static void label_from_content(struct job *job, struct device_image *image) {
         image->arch = target_id(job->arena, &target);
 }
 
+static bool is_unknown_processor(const char *name) {
+    return *name && !processor_by_name(bytes_of_string(name));
+}
+
+static void link_for_amdgpu(struct job *job, const struct link_task *task,
+                            struct device_image *image) {
+    const struct wrapper_options *options = &task->wrapper->options;
+    const char *processor = task->link->name.processor;
+    struct refusal refusal = {0};
+    if (options->amdgpu_lto)
+        refusal = (struct refusal){"--amdgpu-lto asks for the stock link",
+                                   .remedy = "leave that option out"};
+    else if (task->wrapper->stands_in && is_unknown_processor(processor))
+        refusal = (struct refusal){
+            arena_format(job->arena, "amdgpu-objlink does not know the processor %s", processor),
+            .remedy = "install a release of it that does"};
+    if (!refusal.reason)
+        link_amdgpu(job, task, image, &refusal);
+    else if (!check_lld_may_link(job, task, &refusal))
+        return;
+    if (refusal.reason && link_with_clang(job, task, options->amdgpu_lto ? NULL : &refusal, image))
+        verify_stock_image(job, options, image);
+}
+
 static void link_one(struct job *worker, void *shared, size_t index) {
     const struct link_batch *batch = shared;
     const struct device_link *link = &batch->links->items[index];
-    const struct wrapper_options *options = &batch->common.wrapper->options;
     struct link_task task = batch->common;
     task.link = link;
     task.image_name = image_name(worker->arena, task.wrapper, link->triple, link->arch);
     struct device_image *image = &batch->images[index];
     *image = (struct device_image){link->triple, link->arch, link->offload_kinds, .link = link,
                                    .started = time_now()};
-    if (triple_family(link->triple) == TRIPLE_AMDGPU && !options->amdgpu_lto)
-        link_amdgpu(worker, &task, image);
-    else if (link_with_clang(worker, &task, image))
-        verify_stock_image(worker, options, image);
+    if (triple_family(link->triple) == TRIPLE_AMDGPU)
+        link_for_amdgpu(worker, &task, image);
+    else
+        link_with_clang(worker, &task, NULL, image);
     label_from_content(worker, image);
     image->ended = time_now();
 }
 
 static bool check_links(struct job *job, const struct wrapper_options *options,
                         const device_link_vector *links) {
-    for (size_t i = 0; i < links->count; i++)
-        if (!check_link(job, &links->items[i]))
-            return false;
+    for (size_t i = 0; i < links->count; i++) {
+        struct refusal refusal = refusal_of_link(job->arena, &links->items[i]);
+        if (refusal.reason)
+            return job_error(job, "%s", refusal.reason);
+    }
     return !(options->verify && options->embed_bitcode) ||
            job_error(job, "--verify needs machine code, so it cannot go with --embed-bitcode");
 }

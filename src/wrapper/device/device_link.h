@@ -2,6 +2,7 @@
 #ifndef WRAPPER_DEVICE_DEVICE_LINK_H
 #define WRAPPER_DEVICE_DEVICE_LINK_H
 
+#include "driver/refusal.h"
 #include "wrapper/device/images.h"
 
 struct link_task {
@@ -13,9 +14,14 @@ struct link_task {
     unsigned threads;
 };
 
-/* link_amdgpu.c and link_clang.c: each sets the image's content and libraries. */
-bool link_amdgpu(struct job *job, const struct link_task *task, struct device_image *image);
-bool link_with_clang(struct job *job, const struct link_task *task, struct device_image *image);
+/* link_amdgpu.c: sets the image's content and libraries. If the linker declines, it sets `declined`
+ * instead, and reports nothing. */
+void link_amdgpu(struct job *job, const struct link_task *task, struct device_image *image,
+                 struct refusal *declined);
+
+/* link_clang.c: sets the image's content. `refusal` is NULL, or why our linker has declined. */
+bool link_with_clang(struct job *job, const struct link_task *task, const struct refusal *refusal,
+                     struct device_image *image);
 
 /* device_link.c: writes each unit to an intermediate file, and appends its path. */
 bool write_units(struct job *job, const struct link_task *task, string_vector *paths);

@@ -15,6 +15,7 @@ struct amdgpu_link {
     const struct device_link *link;
     struct amdgpu_request request;
     struct device_image *image;
+    struct refusal *declined;
 };
 
 static void forward_message(void *user, enum objlink_message_kind kind, const char *text) {
@@ -59,6 +60,13 @@ static void keep_results(const struct amdgpu_link *amdgpu, const struct objlink_
                     arena_format(arena, "%s", files.items[i]->path));
 }
 
+static void keep_refusal(const struct amdgpu_link *amdgpu, const struct refusal *refusal) {
+    struct arena *arena = amdgpu->job->arena;
+    *amdgpu->declined =
+        (struct refusal){arena_format(arena, "%s", refusal->reason),
+                         arena_format(arena, "%s", refusal->remedy), refusal->producer};
+}
+
 static bool run_linker(struct amdgpu_link *amdgpu) {
     const struct device_link *link = amdgpu->link;
     const string_vector *words = &amdgpu->request.words;
@@ -79,6 +87,8 @@ static bool run_linker(struct amdgpu_link *amdgpu) {
                   objlink_link_to_memory(linker, &image, &size);
     if (linked)
         keep_results(amdgpu, linker, bytes_of(image, size));
+    else if (linker_declined(linker))
+        keep_refusal(amdgpu, linker_declined(linker));
     arena_release(scope);
     return linked;
 }
@@ -129,17 +139,15 @@ static bool show(const struct amdgpu_link *amdgpu) {
     return true;
 }
 
-bool link_amdgpu(struct job *job, const struct link_task *task, struct device_image *image) {
+void link_amdgpu(struct job *job, const struct link_task *task, struct device_image *image,
+                 struct refusal *declined) {
     const struct wrapper_options *options = &task->wrapper->options;
-    struct amdgpu_link amdgpu = {job,  task, options, task->link, make_amdgpu_request(job, task),
-                                 image};
+    struct amdgpu_link amdgpu = {
+        job, task, options, task->link, make_amdgpu_request(job, task), image, declined};
     bool is_shown = options->dry_run || options->verbose || options->save_temps;
-    if (!job_ok(job) || (is_shown && !show(&amdgpu)))
-        return false;
-    if (options->dry_run)
-        return true;
-    if (!(options->embed_bitcode ? merge_bitcode(&amdgpu) : run_linker(&amdgpu)))
-        return false;
-    return !options->save_temps ||
-           workspace_write(job, task->wrapper->workspace, task->image_name, image->content);
+    if (!job_ok(job) || (is_shown && !show(&amdgpu)) || options->dry_run)
+        return;
+    bool is_linked = options->embed_bitcode ? merge_bitcode(&amdgpu) : run_linker(&amdgpu);
+    if (is_linked && options->save_temps)
+        workspace_write(job, task->wrapper->workspace, task->image_name, image->content);
 }

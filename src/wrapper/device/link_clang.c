@@ -2,7 +2,7 @@
 #include "support/input_file.h"
 #include "wrapper/command/programs.h"
 #include "wrapper/command/triple.h"
-#include "wrapper/device/device_link.h"
+#include "wrapper/device/stock_link.h"
 
 struct command {
     struct arena *arena;
@@ -19,7 +19,8 @@ static void add_each(struct command *command, const char *flag, const char *pref
     for (size_t i = 0; i < values.count; i++) {
         if (flag)
             add(command, flag);
-        add(command, arena_format(command->arena, "%s%s", prefix, values.items[i]));
+        add(command, without_object_linking(command->arena, arena_format(command->arena, "%s%s",
+                                                                         prefix, values.items[i])));
     }
 }
 
@@ -103,8 +104,9 @@ static void add_options(struct command *command, const struct wrapper_options *o
         add(command, arena_format(command->arena, "--cuda-path=%s", options->cuda_path));
     if (family == TRIPLE_NVPTX)
         add_each(command, "-Xcuda-ptxas", "", options->ptxas_options);
+    string_vector for_linker = options_for_link(command->arena, &options->device_linker, link);
     add_each(command, "-Xlinker", "",
-             options_for_link(command->arena, &options->device_linker, link));
+             family == TRIPLE_AMDGPU ? words_for_lld(command->arena, for_linker) : for_linker);
     add_each(command, NULL, "", options_for_link(command->arena, &options->device_compiler, link));
 }
 
@@ -114,7 +116,8 @@ static const char *linker_that_clang_needs(enum triple_family family) {
                                     : NULL;
 }
 
-bool link_with_clang(struct job *job, const struct link_task *task, struct device_image *image) {
+bool link_with_clang(struct job *job, const struct link_task *task, const struct refusal *refusal,
+                     struct device_image *image) {
     const struct wrapper *wrapper = task->wrapper;
     const struct device_link *link = task->link;
     enum triple_family family = triple_family(link->triple);
@@ -124,6 +127,9 @@ bool link_with_clang(struct job *job, const struct link_task *task, struct devic
         return false;
     struct command command = {.arena = job->arena};
     add(&command, find_clang(job->arena, &wrapper->options, linker_that_clang_needs(family)));
+    if (refusal)
+        job_warning(job, "%s: %s", link->arch,
+                    describe_hand_over(job->arena, command.words.items[0], refusal));
     add(&command, "--no-default-config");
     add(&command, "-o");
     add(&command, path);

@@ -3,6 +3,7 @@
 #include "wrapper/driver/wrapper.h"
 
 #include "wrapper/check/entry_check.h"
+#include "wrapper/driver/hand_over.h"
 #include "wrapper/host/host_link.h"
 #include "wrapper/host/relocatable.h"
 #include "wrapper/registration/outputs.h"
@@ -12,7 +13,8 @@ struct run {
     size_t count;
     const char *const *arguments;
     time_trace trace;
-    struct output_file *output; /* complete but not committed; NULL if a host linker writes it */
+    struct output_file *output;  /* complete but not committed; NULL if a host linker writes it */
+    string_vector stock_command; /* if the link is handed over */
     int failure_status;
 };
 
@@ -49,6 +51,9 @@ static bool make_images(struct run *run, const struct wrapper *wrapper, struct p
     }
     PHASE(const device_link_vector *,  links,   plan_device_links,    wrapper, files, members);
     end_step(run, "Extract device code", start);
+    run->stock_command = plan_hand_over(run->job, wrapper, files, links);
+    if (run->stock_command.count || !job_ok(run->job))
+        return job_ok(run->job);
     const device_image_vector *images = link_devices(run->job, wrapper, files, links);
     if (!check_stamps(run->job, &listed->stamps)) /* also after an error, of which it may be the cause */
         return false;
@@ -83,6 +88,13 @@ static bool link_program(struct run *run, const struct program *program) {
     return true;
 }
 
+static bool hand_over(struct run *run, const struct wrapper *wrapper) {
+    int status = workspace_run(run->job, wrapper->workspace, &run->stock_command);
+    if (status != 0)
+        run->failure_status = status;
+    return status == 0;
+}
+
 static bool write_output(struct run *run, const struct wrapper *wrapper) {
     const struct wrapper_options *options = &wrapper->options;
     if (options->embed_images.count) {
@@ -91,9 +103,11 @@ static bool write_output(struct run *run, const struct wrapper *wrapper) {
         run->output = write_jit_module(run->job, wrapper, given, &run->trace);
         return job_ok(run->job);
     }
-    struct program program;
+    struct program program = {0};
     if (!make_images(run, wrapper, &program))
         return false;
+    if (run->stock_command.count)
+        return hand_over(run, wrapper);
     if (!options->fatbin_only)
         return link_program(run, &program);
     run->output = write_fatbin(run->job, wrapper, program.images, &run->trace);
@@ -131,7 +145,8 @@ static bool run_phases(void *argument) {
     if (!write_output(run, wrapper))
         return false;
     end_step(run, "Execute linker wrapper", start);
-    return (!wrapper->options.time_trace || save_trace(run, wrapper)) && commit(run, wrapper);
+    bool is_traced = wrapper->options.time_trace && !run->stock_command.count;
+    return (!is_traced || save_trace(run, wrapper)) && commit(run, wrapper);
 }
 
 int wrapper_main(struct job *job, size_t count, const char *const *arguments) {

@@ -263,17 +263,21 @@ static bool triple_means_link(struct arena *arena, const char *triple,
     return is_meant;
 }
 
+const char *triple_of_value(struct arena *arena, const char *value) {
+    size_t length = strcspn(value, "=");
+    const char *named = arena_copy(arena, value, length);
+    return value[length] && triple_family(named) != TRIPLE_UNKNOWN ? named : NULL;
+}
+
 string_vector options_for_link(struct arena *arena, const string_vector *values,
                                const struct device_link *link) {
     string_vector chosen = {0};
     for (size_t i = 0; i < values->count; i++) {
         const char *value = values->items[i];
-        size_t length = strcspn(value, "=");
-        const char *named = arena_copy(arena, value, length);
-        if (!value[length] || triple_family(named) == TRIPLE_UNKNOWN)
-            VECTOR_PUSH(arena, &chosen, value);
-        else if (value[length + 1] && triple_means_link(arena, named, link))
-            VECTOR_PUSH(arena, &chosen, value + length + 1);
+        const char *triple = triple_of_value(arena, value);
+        const char *argument = triple ? value + strlen(triple) + 1 : value;
+        if (!triple || (*argument && triple_means_link(arena, triple, link)))
+            VECTOR_PUSH(arena, &chosen, argument);
     }
     return chosen;
 }

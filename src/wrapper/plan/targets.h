@@ -35,6 +35,9 @@ bool unit_suits_link(struct arena *arena, const struct device_unit *unit,
 bool file_suits_link(struct arena *arena, const struct host_file *file,
                      const struct device_link *link);
 
+/* The TRIPLE of "TRIPLE=ARG"; NULL for a plain "ARG". */
+const char *triple_of_value(struct arena *arena, const char *value);
+
 /* The values among "ARG" and "TRIPLE=ARG" that are meant for `link`. */
 string_vector options_for_link(struct arena *arena, const string_vector *values,
                                const struct device_link *link);

@@ -8,7 +8,10 @@
 /* The entries of all languages share this section. */
 #define ENTRY_SECTION "llvm_offload_entries"
 
-/* Up to release 20, clang gave each language a section of its own. */
+/* Up to this release, clang gave each language a section of its own. */
+enum { LAST_EARLY_RELEASE = 20 };
+#define EARLY_CUDA_ENTRY_SECTION "cuda_offloading_entries"
+#define EARLY_OPENMP_ENTRY_SECTION "omp_offloading_entries"
 #define EARLY_HIP_ENTRY_SECTION "hip_offloading_entries"
 
 /* Each entry is also a symbol, of this prefix and its name. */

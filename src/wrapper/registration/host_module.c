@@ -22,6 +22,20 @@ static bool load_llvm(struct job *job, const char *libllvm, const char *triple,
     return job_ok(job);
 }
 
+static void keep_first_line(void *user, enum objlink_message_kind kind, const char *text) {
+    struct buffer *fault = user;
+    if (kind == OBJLINK_ERROR && fault->size == 0)
+        buffer_append(fault, text, strcspn(text, ";\n"));
+}
+
+const char *host_module_fault(struct arena *arena, const char *libllvm, const char *triple) {
+    struct buffer fault = {.arena = arena};
+    struct job job = {.arena = arena, .handler = keep_first_line, .user = &fault};
+    return load_llvm(&job, libllvm, triple, ARENA_NEW(arena, struct host_module))
+               ? NULL
+               : buffer_string(&fault);
+}
+
 static bool report(const struct host_module *host, char *fault) {
     job_error(host->job, "cannot compile the registration module: %s", fault);
     host->LLVMDisposeMessage(fault);

@@ -47,6 +47,9 @@ struct host_module {
 
 enum module_format { MODULE_OBJECT, MODULE_BITCODE, MODULE_TEXT };
 
+/* Why no libLLVM can write registration code for the host; NULL if one can. */
+const char *host_module_fault(struct arena *arena, const char *libllvm, const char *triple);
+
 /* It lasts as long as the job's arena. NULL after an error. */
 struct host_module *host_module_create(struct job *job, const char *libllvm, const char *triple);
 
