@@ -44,7 +44,10 @@ struct family {
     bool has_named_barriers;
     uint16_t lds_granule;   /* a workgroup takes its LDS in units of this many bytes */
     uint32_t lds_limit;     /* bytes per workgroup */
+    uint32_t lds_per_cu;    /* which its workgroups share */
     uint32_t scratch_limit; /* bytes per wave */
+    const char *subarch;    /* the "9.4" of a triple amdgpu9.4 that covers them all; or NULL */
+    uint8_t or_opcode;      /* of s_or_b32 in SOP2, which s_or_b64 follows; from gfx10 on */
     struct pc_opcodes pc_opcodes;
     struct scalar_load_format scalar_load;
     uint32_t padding_instruction; /* what follows the last function */

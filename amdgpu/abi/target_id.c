@@ -1,10 +1,20 @@
 #include "amdgpu/abi/target_id.h"
 
+#include "format/subarch.h"
 #include "support/buffer.h"
 
 /* Later compilers write "amdgpu" and a subarchitecture for "amdgcn". */
 bool triple_is_amdgpu(const char *triple) {
     return starts_with(triple, "amdgcn") || starts_with(triple, "amdgpu");
+}
+
+bool triple_covers_processor(struct arena *arena, const char *triple, const char *name) {
+    struct bytes subarch = triple_subarch(triple);
+    const struct processor *processor = processor_by_name(bytes_of_string(name));
+    if (subarch.size == 0 || !processor || strcmp(subarch_processor(arena, triple), name) == 0)
+        return true;
+    const char *family = processor->family->subarch;
+    return family && bytes_equal(subarch, bytes_of_string(family));
 }
 
 static bool parse_feature(struct bytes text, struct target_name *name) {

@@ -8,6 +8,9 @@
 
 bool triple_is_amdgpu(const char *triple);
 
+/* False if the triple names another processor than `name`, or a family without it. */
+bool triple_covers_processor(struct arena *arena, const char *triple, const char *name);
+
 /* The processor need not be one that we know: a newer compiler's code may go to another linker. */
 struct target_name {
     const char *processor;                        /* "" for code that suits any */

@@ -62,7 +62,7 @@ static uint32_t resident_workgroups(struct wave_mode mode, uint32_t waves_each, 
 /* The best case over the workgroup sizes that the kernel allows. Like the compiler, this tries the
  * largest size, the smallest, and the smallest grown into the wave slots that it leaves free. */
 static uint32_t waves_by_workgroups(struct wave_mode mode, struct occupancy_demand demand) {
-    uint32_t pool = mode.family->lds_limit * cus_of(mode);
+    uint32_t pool = mode.family->lds_per_cu * cus_of(mode);
     uint32_t by_lds = pool / round_up(demand.lds_bytes, mode.family->lds_granule);
     uint32_t small = (uint32_t)divide_up(demand.smallest_workgroup, mode.wave_size);
     uint32_t large = (uint32_t)divide_up(demand.largest_workgroup, mode.wave_size);
@@ -107,7 +107,7 @@ uint32_t sgprs_for_waves(struct wave_mode mode, uint32_t waves) {
 }
 
 uint32_t lds_for_waves(struct wave_mode mode, struct occupancy_demand demand, uint32_t waves) {
-    uint32_t pool = mode.family->lds_limit * cus_of(mode);
+    uint32_t pool = mode.family->lds_per_cu * cus_of(mode);
     uint32_t granule = mode.family->lds_granule;
     for (uint32_t groups = 1; groups <= mode.family->max_waves * simds_of(mode); groups++) {
         demand.lds_bytes = MIN(pool / groups / granule * granule, mode.family->lds_limit);

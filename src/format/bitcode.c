@@ -4,6 +4,8 @@
 #include "format/bitstream.h"
 #include "format/file_kind.h"
 
+#include "format/subarch.h"
+
 #include <elf.h>
 
 enum {
@@ -11,7 +13,8 @@ enum {
     ATTRIBUTE_GROUP_BLOCK = 10,
     CONSTANTS_BLOCK = 11,
     IDENTIFICATION_BLOCK = 13,
-    STRING_TABLE_BLOCK = 23
+    STRING_TABLE_BLOCK = 23,
+    SYMBOL_TABLE_BLOCK = 25,
 };
 
 enum {
@@ -33,10 +36,11 @@ enum { NAME_OFFSET = 0, NAME_SIZE = 1, LINKAGE = 5 };
 enum { VARIABLE_FLAGS = 3, VARIABLE_VALUE = 4, VARIABLE_SECTION = 7, VARIABLE_VISIBILITY = 8 };
 enum { VARIABLE_UNNAMED = 10, FUNCTION_IS_PROTOTYPE = 4, FUNCTION_VISIBILITY = 9 };
 enum { FUNCTION_UNNAMED = 11, ALIAS_VISIBILITY = 6, VARIABLE_COMDAT = 13, FUNCTION_COMDAT = 14 };
-enum { COMDAT_SELECTION = 2 };
+enum { COMDAT_SELECTION = 2, FUNCTION_CONVENTION = 3 };
 
 enum { VARIABLE_IS_CONSTANT = 1, VARIABLE_SPACE_SHIFT = 2, UNNAMED_GLOBALLY = 1 };
 enum { VISIBILITY_HIDDEN = 1, VISIBILITY_PROTECTED = 2, SELECT_ALL_COPIES = 4 };
+enum { CONVENTION_AMDGPU_KERNEL = 91 };
 
 enum {
     LINKAGE_EXTERNAL = 0,
@@ -61,6 +65,8 @@ struct reader {
     VECTOR(struct name_place) names; /* of the symbols; the string table comes last */
     VECTOR(struct name_place) comdat_names;
     struct bytes string_table;
+    struct bytes symbol_table;
+    const char *first_features; /* of any function */
     bool has_module;
 };
 
@@ -97,6 +103,7 @@ static bool next_record(struct reader *reader, struct bitstream_block *block) {
 static void read_attributes(struct reader *reader, struct bitstream_block block) {
     while (!*reader->module->processor && next_record(reader, &block)) {
         find_attribute(reader, "\4target-cpu", &reader->module->processor);
+        find_attribute(reader, "\4target-features", &reader->first_features);
         if (*reader->module->processor)
             find_attribute(reader, "\4target-features", &reader->module->features);
     }
@@ -170,6 +177,7 @@ static void read_global_value(struct reader *reader, const struct numbering *num
         symbol.visibility = visibility_of(operands[FUNCTION_VISIBILITY]);
         symbol.comdat = comdat_of(reader, numbering, operands[FUNCTION_COMDAT]);
         symbol.omissible = operands[FUNCTION_UNNAMED] != 0;
+        symbol.is_kernel = operands[FUNCTION_CONVENTION] == CONVENTION_AMDGPU_KERNEL;
     }
     symbol.omissible &= linkage == LINKAGE_ONCE_ODR;
     VECTOR_PUSH(reader->job->arena, &reader->module->symbols, symbol);
@@ -252,6 +260,9 @@ static void read_file(struct reader *reader) {
         else if (block.id == STRING_TABLE_BLOCK)
             while (next_record(reader, &block))
                 reader->string_table = reader->item.blob;
+        else if (block.id == SYMBOL_TABLE_BLOCK)
+            while (next_record(reader, &block))
+                reader->symbol_table = reader->item.blob;
         else
             bitstream_skip(&reader->stream, &block);
     }
@@ -291,16 +302,49 @@ static bool name_symbols(struct reader *reader) {
     return true;
 }
 
+/* The metadata that has these is slow to reach, so LLVM repeats them for linkers. The header of its
+ * symbol table (llvm/Object/IRSymtab.h) gives the offset and the count of their places. */
+static bool name_libraries(struct reader *reader) {
+    enum { LIBRARIES_OFFSET = 68, PLACE_SIZE = 8 };
+    struct bytes range;
+    struct bytes places;
+    if (!bytes_slice(reader->symbol_table, LIBRARIES_OFFSET, PLACE_SIZE, &range))
+        return true;
+    if (!bytes_slice(reader->symbol_table, load32(range.data),
+                     (uint64_t)load32(range.data + 4) * PLACE_SIZE, &places))
+        return false;
+    uint64_t budget = 4 * reader->string_table.size;
+    for (size_t at = 0; at < places.size; at += PLACE_SIZE) {
+        struct name_place place = {load32(places.data + at), load32(places.data + at + 4)};
+        const char *name = copy_name(reader, place, &budget);
+        if (!name)
+            return false;
+        VECTOR_PUSH(reader->job->arena, &reader->module->libraries, name);
+    }
+    return true;
+}
+
+static void take_processor_from_triple(struct reader *reader) {
+    struct bitcode_module *module = reader->module;
+    if (*module->processor || triple_subarch(module->triple).size == 0)
+        return;
+    module->processor = subarch_processor(reader->job->arena, module->triple);
+    module->features = reader->first_features;
+}
+
 bool bitcode_read(struct job *job, const char *name, struct bytes content,
                   struct bitcode_module *module) {
     *module = (struct bitcode_module){name, content, .triple = "", .processor = "", .features = ""};
     struct arena *scratch = arena_child(job->arena);
-    struct reader reader = {job, scratch, module, .item = {.text = {.arena = scratch}}};
+    struct reader reader = {job, scratch, module, .item = {.text = {.arena = scratch}},
+                            .first_features = ""};
     read_file(&reader);
-    const char *fault = reader.stream.damaged    ? "its blocks are cut short or malformed"
-                        : !reader.has_module     ? "it holds no module of LLVM 5 or later"
-                        : !name_symbols(&reader) ? "a name lies outside its string table"
-                                                 : NULL;
+    take_processor_from_triple(&reader);
+    const char *fault = reader.stream.damaged ? "its blocks are cut short or malformed"
+                        : !reader.has_module  ? "it holds no module of LLVM 5 or later"
+                        : !name_symbols(&reader) || !name_libraries(&reader)
+                            ? "a name lies outside its string table"
+                            : NULL;
     arena_release(scratch);
     return !fault || job_error(job, "%s: damaged bitcode: %s", name, fault);
 }

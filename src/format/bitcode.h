@@ -15,6 +15,7 @@ struct bitcode_symbol {
     bool defined;
     bool weak;
     bool common;
+    bool is_kernel;
     bool omissible; /* an inline function or the like, of which each user has a copy */
 };
 
@@ -23,8 +24,9 @@ struct bitcode_module {
     struct bytes content;
     unsigned producer; /* the release of the LLVM that wrote it; 0 if another program did */
     const char *triple;
-    const char *processor; /* of its first function that names one; or "" */
-    const char *features;  /* likewise */
+    const char *processor;   /* of its first function that names one, or of its triple; or "" */
+    const char *features;    /* likewise. A triple for a family gives features, but no processor. */
+    string_vector libraries; /* of #pragma comment(lib) */
     VECTOR(struct bitcode_symbol) symbols;
     string_vector comdats;           /* their names; NULL for one that is never deduplicated */
     VECTOR(struct bytes) offloading; /* what a host module puts in OFFLOAD_SECTION */

@@ -9,9 +9,10 @@
 struct wanted_target {
     struct target_name name;
     unsigned wave_size; /* 0 if any will do */
+    const char *triple; /* which may name a family */
 };
 
-static const struct wanted_target ANY_TARGET = {{"", {FEATURE_ANY, FEATURE_ANY}}, 0};
+static const struct wanted_target ANY_TARGET = {{"", {FEATURE_ANY, FEATURE_ANY}}, 0, ""};
 
 const struct object *read_device_bitcode(struct arena *arena, const struct member *member) {
     if (file_kind_of(member->content) != FILE_BITCODE)
@@ -24,6 +25,7 @@ const struct object *read_device_bitcode(struct arena *arena, const struct membe
 static struct wanted_target target_of_module(struct arena *arena,
                                              const struct bitcode_module *module) {
     struct wanted_target target = ANY_TARGET;
+    target.triple = module->triple;
     target_name_parse(arena, module->processor, &target.name);
     string_vector features = split_at(arena, module->features, ',');
     for (size_t i = 0; i < features.count; i++)
@@ -76,5 +78,6 @@ bool member_suits(struct arena *arena, const struct wanted_target *wanted,
                   const struct member *member) {
     struct wanted_target own;
     return read_target(arena, member, &own) && target_name_narrow(&own.name, &wanted->name) &&
+           triple_covers_processor(arena, own.triple, wanted->name.processor) &&
            (!own.wave_size || !wanted->wave_size || own.wave_size == wanted->wave_size);
 }

@@ -269,7 +269,7 @@ static uint64_t waves_that_lds_allows(const struct field_check *check) {
     uint64_t work_items = 0;
     if (!given->lds_bytes || !kernel_listed_number(check->kernel, MAX_WORKGROUP_KEY, &work_items))
         return UINT64_MAX;
-    uint64_t workgroups = (uint64_t)family->lds_limit * (has_two_units ? 2 : 1) /
+    uint64_t workgroups = (uint64_t)family->lds_per_cu * (has_two_units ? 2 : 1) /
                           (divide_up(given->lds_bytes, family->lds_granule) * family->lds_granule);
     return divide_up(workgroups * divide_up(MIN(work_items, UINT32_MAX), given->wave_size),
                      family->has_wgp_mode && !has_two_units ? 2 : 4);
