@@ -20,7 +20,7 @@ static int largest_first(const void *left, const void *right) {
     if (a->variable.symbol->size != b->variable.symbol->size)
         return compare_numbers(b->variable.symbol->size, a->variable.symbol->size);
     return a->address != b->address ? compare_numbers(a->address, b->address)
-                                    : compare_numbers(a->variable.rank, b->variable.rank);
+                                    : compare_lds_names(&a->variable, &b->variable);
 }
 
 static void name_largest(const struct job *job, const struct lds_layout *lds, uint32_t group,
@@ -62,7 +62,7 @@ const char *lds_causes(struct path_finder *paths, const struct lds_layout *lds,
                       "  %" PRIu64 " bytes: unused, for alignment or to match other kernels\n",
                       extent->top - extent->floor);
     if (extent && space == SPACE_LDS && lds->groups[kernel->lds_group].tie.variable)
-        buffer_printf(&text, "  %s\n",
+        buffer_printf(&text, "  %s\n  " LDS_TIE_ADVICE "\n",
                       lds_tie_text(paths->job, &lds->groups[kernel->lds_group].tie));
     buffer_printf(
         &text, "  call path: %s",

@@ -14,4 +14,9 @@ const char *lds_causes(struct path_finder *paths, const struct lds_layout *lds,
 /* Names the variable and the other kernel of a tie. */
 const char *lds_tie_text(const struct job *job, const struct lds_tie *tie);
 
+/* What to do about such a tie. */
+#define LDS_TIE_ADVICE                                                                             \
+    "compiled code has one address for it in all kernels: inline the functions that use it, pass " \
+    "them its address from the kernel, or link bitcode"
+
 #endif

@@ -239,8 +239,7 @@ static void warn_of_costly_tie(struct assigner *assigner, const struct kernel_re
     if (waves > kernel->occupancy.waves)
         job_warning(assigner->job,
                     "%s gets %u bytes of LDS where %u would do, which lowers its occupancy from %u "
-                    "to %u\n  %s\n  inline the functions that use it, or pass them its address "
-                    "from the kernel",
+                    "to %u\n  %s\n  " LDS_TIE_ADVICE,
                     kernel_label(assigner->job, kernel->kernel), kernel->given.lds_bytes,
                     untied.lds_bytes, waves, kernel->occupancy.waves,
                     lds_tie_text(assigner->job, &spaces->tie));

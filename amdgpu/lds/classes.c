@@ -71,7 +71,7 @@ static int by_shape(const void *left, const void *right) {
     if (a->symbol->alignment_shift != b->symbol->alignment_shift)
         return compare_numbers(b->symbol->alignment_shift, a->symbol->alignment_shift);
     return a->symbol->size != b->symbol->size ? compare_numbers(b->symbol->size, a->symbol->size)
-                                              : compare_numbers(a->rank, b->rank);
+                                              : compare_lds_names(a, b);
 }
 
 void sort_lds_class(struct lds_class *class) {
@@ -90,8 +90,7 @@ lds_class_vector classify_lds(struct arena *arena, const struct lds_users *users
         node_id node = totals->facts->lds_variables.first + i;
         uint32_t class = totals->ranks[node] ? class_of[component_index(totals, node)] : NO_CLASS;
         if (class != NO_CLASS)
-            VECTOR_PUSH(arena, &members[class],
-                        (struct lds_variable){symbols->items[i], node, totals->ranks[node], i});
+            VECTOR_PUSH(arena, &members[class], (struct lds_variable){symbols->items[i], node, i});
     }
     lds_class_vector classes = {0};
     for (uint32_t index = 0; index < totals->components.count; index++)

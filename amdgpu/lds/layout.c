@@ -19,6 +19,7 @@ enum { MOST_SINGLE_STEPS = 4096 };
 struct candidate {
     size_t index;
     size_t user_count;
+    const struct lds_variable *first;
     uint64_t identity;  /* of its kernels */
     uint64_t alignment; /* the largest */
     uint64_t size;      /* of all */
@@ -40,13 +41,15 @@ struct planner {
 static int by_priority(const void *left, const void *right) {
     const struct candidate *a = left;
     const struct candidate *b = right;
-    const uint64_t keys[][2] = {{a->turn, b->turn},           {b->user_count, a->user_count},
-                                {b->alignment, a->alignment}, {b->size, a->size},
-                                {a->identity, b->identity},   {a->index, b->index}};
-    size_t key = 0;
-    while (key + 1 < COUNT_OF(keys) && keys[key][0] == keys[key][1])
-        key++;
-    return compare_numbers(keys[key][0], keys[key][1]);
+    const uint64_t keys[][2] = {{a->turn, b->turn},
+                                {b->user_count, a->user_count},
+                                {b->alignment, a->alignment},
+                                {b->size, a->size},
+                                {a->identity, b->identity}};
+    for (size_t key = 0; key < COUNT_OF(keys); key++)
+        if (keys[key][0] != keys[key][1])
+            return compare_numbers(keys[key][0], keys[key][1]);
+    return compare_lds_names(a->first, b->first);
 }
 
 static uint64_t alignment_of(const struct symbol *variable, enum lds_space space) {
@@ -126,7 +129,7 @@ static void place_class(struct planner *planner, const lds_variable_vector *vari
 static void add_candidate(struct planner *planner, size_t index, id_vector *users) {
     const lds_variable_vector *variables = &planner->reach->classes.items[index].variables;
     lds_list_groups(planner->arena, planner->reach, index, users);
-    struct candidate candidate = {index, users->count,
+    struct candidate candidate = {index, users->count, variables->items,
                                   .alignment = symbol_alignment(variables->items[0].symbol)};
     for (size_t i = 0; i < users->count; i++) {
         candidate.first_user = users->items[0];
@@ -265,7 +268,7 @@ static int by_address(const void *left, const void *right) {
     const struct placed_variable *a = left;
     const struct placed_variable *b = right;
     return a->address != b->address ? compare_numbers(a->address, b->address)
-                                    : compare_numbers(a->variable.rank, b->variable.rank);
+                                    : compare_lds_names(&a->variable, &b->variable);
 }
 
 placed_variable_vector lds_variables_of(struct arena *arena, const struct lds_layout *layout,

@@ -98,7 +98,7 @@ static void add_own_copies(struct sweep *sweep, struct lds_reach *reach, lds_cop
             numbers[kernel] = add_private_class(sweep, &reach->classes, kernel);
         uint32_t index = use.variable - facts->lds_variables.first;
         struct lds_variable variable = {facts->resolution->lds_variables.items[index], use.variable,
-                                        totals->ranks[use.variable], index};
+                                        index};
         if (*shared) {
             variable.slot = facts->lds_variables.count + (uint32_t)reach->copies.count;
             VECTOR_PUSH(sweep->arena, &reach->copies, use);

@@ -9,11 +9,16 @@ enum { BARRIER_SIZE = 16, HIGHEST_BARRIER = 31, LDS_BATCH = 64 };
 struct lds_variable {
     const struct symbol *symbol;
     node_id node;
-    uint32_t rank; /* of its node, which breaks ties */
     uint32_t slot; /* where the layout keeps its address */
 };
 
 typedef VECTOR(struct lds_variable) lds_variable_vector;
+
+/* Breaks ties. The order of the records must not, since the compiler varies it from run to run. */
+static inline int compare_lds_names(const struct lds_variable *a, const struct lds_variable *b) {
+    int order = strcmp(a->symbol->name, b->symbol->name);
+    return order ? order : compare_numbers(a->node, b->node);
+}
 
 /* Variables that the same kernels reach. */
 struct lds_class {
