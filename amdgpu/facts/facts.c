@@ -22,6 +22,7 @@ static void survey_object(struct job *job, void *shared, const struct object *ob
         own->has_lds_tables |= draft->facts->resolution->lds_variables.count &&
                                holds_lds_addresses(&object->sections[i]);
     }
+    check_static_lds(job, draft, object);
 }
 
 static struct bytes producer_of(const struct object *object) {
@@ -163,6 +164,7 @@ static void list_typed_addresses(struct arena *arena, struct facts_draft *draft,
 
 static void read_object_references(struct job *job, void *draft, const struct object *object) {
     read_references(job->arena, draft, object);
+    infer_wave_sizes(draft, object);
     evict_records(job, object);
 }
 

@@ -103,7 +103,18 @@ struct untyped_address {
     node_id function;
 };
 
+struct indirect_call {
+    node_id caller;
+    node_id type_id;
+};
+
+/* Where the records show signs of a cast, calls lead on to these nodes. Node N of the first
+ * CAST_WIDTHS leads to the functions that no call matches, and that N words of arguments could run.
+ */
+enum { CAST_WIDTHS = 8, CAST_TO_ANY = CAST_WIDTHS, CAST_NODE_COUNT };
+
 struct object_facts {
+    VECTOR(struct indirect_call) indirect_calls;
     VECTOR(struct descriptor_place) descriptors; /* by section and offset */
     VECTOR(struct typed_address) typed;
     VECTOR(struct untyped_address) untyped;
@@ -134,6 +145,7 @@ struct facts {
     struct node_range type_ids;          /* the last stands for any type */
     struct node_range recorded_type_ids; /* the first of those */
     struct node_range type_patterns; /* the next: "i*" stands for each id that starts with "i" */
+    struct node_range casts;         /* the next; none unless the calls are INDIRECT_CALLS_AUTO */
     node_id array_entries[FUNCTION_ARRAY_COUNT]; /* the rest; 0 if nothing refers to the bounds */
     node_id cast_call; /* the one of the recorded ids that is TYPE_ID_OF_CAST_CALL; or 0 */
     struct object_facts *objects;
@@ -168,12 +180,27 @@ static inline node_id function_named_by(const struct facts *facts, const struct 
 /* The function that holds `offset` of a section, or 0. */
 node_id function_at(const struct facts *facts, const struct section *section, uint64_t offset);
 
+/* The node for the code at the symbol of a relocation plus `addend`; 0 if that is no code of this
+ * link. */
+node_id code_at(const struct facts *facts, const struct object *object,
+                const elf_relocation *relocation, int64_t addend);
+
 /* "a.o, in function 'f'", or "a.o:(.data+0x8)". */
 const char *describe_place(const struct job *job, const struct facts *facts,
                            const struct section *section, uint64_t offset);
 
 /* "kernel 'run(int*)' in a.o" */
 const char *kernel_label(const struct job *job, const struct kernel *kernel);
+
+/* How many 32-bit words the parameters of a type id have. It does not show where a wide result
+ * ends.
+ */
+struct word_range {
+    uint32_t least;
+    uint32_t most;
+};
+
+struct word_range parameter_words(const char *type_id);
 
 /* ".init_array" or ".fini_array", for the two kernels that the runtime starts itself; else NULL. */
 const char *array_run_by(const struct kernel *kernel);

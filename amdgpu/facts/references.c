@@ -12,7 +12,6 @@ struct builder {
     struct facts *facts;
     const struct object *object;
     struct object_draft *own;
-    uint16_t likely_wave;
     uint16_t printf_flag; /* USES_PRINTF_FORMATS, or 0 */
     id_vector typed;      /* the functions that this object gives a type id, sorted */
     id_vector order;      /* the nodes, in the order of their edges */
@@ -92,8 +91,11 @@ static void add_indirect_call(struct builder *builder, const struct record *reco
     const struct object *object = builder->object;
     const node_id *type_id =
         map_find(&builder->draft->type_ids_by_name, bytes_of_string(record_string(object, record)));
-    if (type_id) /* that of a cast call has no node unless it counts */
+    if (type_id) { /* that of a cast call has no node unless it counts */
         add_edge(builder, *type_id, EDGE_INDIRECT_CALL, ORIGIN_RECORD);
+        VECTOR_PUSH(builder->arena, &builder->facts->objects[object->index].indirect_calls,
+                    (struct indirect_call){builder->node->id, *type_id});
+    }
     if (object->calls_any_function && builder->facts->cast_call && !builder->records_indirect_calls)
         add_edge(builder, builder->facts->cast_call, EDGE_INDIRECT_CALL, ORIGIN_RECORD);
     builder->records_indirect_calls = true;
@@ -114,8 +116,7 @@ static uint16_t mode_flags(const struct builder *builder, uint32_t flags) {
     uint32_t known = flags | (builder->node->own.min_abi_occupancy ? builder->own->mode_flags : 0);
     uint16_t wave = flags & RECORD_WAVE32 ? USES_WAVE32 : USES_WAVE64;
     uint16_t mode = flags & RECORD_WGP_MODE ? USES_WGP_MODE : USES_CU_MODE;
-    return (known & RECORD_WAVE32 ? wave : builder->likely_wave) |
-           (known & RECORD_WGP_MODE ? mode : 0);
+    return (known & RECORD_WAVE32 ? wave : 0) | (known & RECORD_WGP_MODE ? mode : 0);
 }
 
 static void read_scope(struct builder *builder, struct record_cursor cursor) {
@@ -140,7 +141,7 @@ static void read_scope(struct builder *builder, struct record_cursor cursor) {
     }
     own->flags |= (uint16_t)(flags & (USES_VCC | USES_FLAT_SCRATCH | USES_ALLOCA));
     own->flags |= builder->printf_flag;
-    own->flags |= builder->own->mode_flags ? mode_flags(builder, flags) : builder->likely_wave;
+    own->flags |= mode_flags(builder, flags);
 }
 
 static bool is_recorded(const struct builder *builder, node_id target) {
@@ -320,15 +321,6 @@ static void read_variable(struct builder *builder, node_id variable) {
     finish_node(builder);
 }
 
-/* Records do not give the wave size, but a function was likely compiled as its object's kernels. */
-static uint16_t likely_wave_of(const struct object_draft *own) {
-    uint16_t flags = 0;
-    for (size_t i = 0; i < own->kernels.count; i++)
-        flags |=
-            own->kernels.items[i].mode.wave_size == 32 ? USES_LIKELY_WAVE32 : USES_LIKELY_WAVE64;
-    return is_power_of_two(flags) ? flags : 0;
-}
-
 /* The nodes of an object's symbols are listed all over memory. */
 static void touch_symbols(const struct facts *facts, const struct object *object) {
     for (uint32_t i = 0; i < object->entries.count; i++)
@@ -337,8 +329,7 @@ static void touch_symbols(const struct facts *facts, const struct object *object
 
 void read_references(struct arena *arena, struct facts_draft *draft, const struct object *object) {
     struct object_draft *own = &draft->objects[object->index];
-    struct builder builder = {arena,  draft, draft->facts,
-                              object, own,   .likely_wave = likely_wave_of(own)};
+    struct builder builder = {arena, draft, draft->facts, object, .own = own};
     builder.printf_flag = object->metadata.formats.count ? USES_PRINTF_FORMATS : 0;
     const struct object_facts *known = &draft->facts->objects[object->index];
     for (size_t i = 0; i < known->typed.count; i++)

@@ -69,11 +69,6 @@ bool is_in_descriptor(const struct object_facts *object, const struct section *s
 void locate_functions(struct arena *arena, struct facts_draft *draft, const struct object *object);
 void write_nodes(struct facts_draft *draft, const struct object *object);
 
-/* The node for the code at the symbol of a relocation plus `addend`; 0 if that is no code of this
- * link. */
-node_id code_at(const struct facts *facts, const struct object *object,
-                const elf_relocation *relocation, int64_t addend);
-
 /* The code that a relocation in `section` leads to, or 0. */
 node_id referenced_code(const struct facts *facts, const struct section *section,
                         const elf_relocation *relocation);
@@ -86,6 +81,13 @@ static inline enum function_array array_bounded_by(const struct section *section
     return section->placement == PLACED_IN_ORDER ? FUNCTION_ARRAY_COUNT
                                                  : function_array_of(section);
 }
+
+/* static_lds.c: refuses a variable that may be static, if another object has its name. */
+void check_static_lds(struct job *job, const struct facts_draft *draft,
+                      const struct object *object);
+
+/* wave_sizes.c: adds to the object's functions the flags of their wave size, or its likely one. */
+void infer_wave_sizes(struct facts_draft *draft, const struct object *object);
 
 /* references.c: gives the object's nodes their own usage and their edges. */
 void read_references(struct arena *arena, struct facts_draft *draft, const struct object *object);

@@ -21,6 +21,14 @@ static bool spells_result(struct bytes letters) {
            bytes_equal(letters, bytes_of_string("vi"));
 }
 
+struct word_range parameter_words(const char *type_id) {
+    uint32_t words = 0;
+    for (const char *letter = type_id + (*type_id != '\0'); *letter; letter++)
+        words += *letter == 'l' ? 2 : 1;
+    uint32_t leading = (uint32_t)strspn(type_id, "i");
+    return (struct word_range){leading > 2 ? words - (leading - 1) : words, words};
+}
+
 /* Whether a declaration's id may be a placeholder. If so, the true id starts with `known`. A
  * function with a mangled name has a prototype. */
 static bool may_be_placeholder(const struct type_id_record *record, const struct object *object,
@@ -92,6 +100,11 @@ string_vector list_type_ids(struct arena *arena, struct facts_draft *draft, node
     facts->type_patterns =
         (struct node_range){first + facts->recorded_type_ids.count,
                             (uint32_t)names.count - facts->recorded_type_ids.count};
+    bool guesses = facts->indirect_calls == INDIRECT_CALLS_AUTO && facts->recorded_type_ids.count;
+    facts->casts =
+        (struct node_range){first + (uint32_t)names.count, guesses ? CAST_NODE_COUNT : 0};
+    for (unsigned i = 0; i < facts->casts.count; i++)
+        VECTOR_PUSH(arena, &names, i == CAST_TO_ANY ? "cast" : arena_format(arena, "cast:%u", i));
     add_arrays(arena, facts, &names, first);
     VECTOR_PUSH(arena, &names, NULL); /* any type */
     return names;

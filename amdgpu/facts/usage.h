@@ -13,11 +13,11 @@ enum usage_flag {
     USES_LDS = 1 << 4,          /* or a barrier */
     USES_UNKNOWN = 1 << 5,      /* code without records */
     USES_OTHER_OBJECT = 1 << 6, /* such code refers to a function that was not compiled with it */
-    USES_WAVE32 = 1 << 7,       /* these four come from the records */
+    USES_WAVE32 = 1 << 7,       /* these four are certain */
     USES_WAVE64 = 1 << 8,
     USES_WGP_MODE = 1 << 9,
     USES_CU_MODE = 1 << 10,
-    USES_LIKELY_WAVE32 = 1 << 11, /* these two come from the kernels in the function's object */
+    USES_LIKELY_WAVE32 = 1 << 11, /* these two come from the rest of the function's object */
     USES_LIKELY_WAVE64 = 1 << 12,
     USES_BARRIER = 1 << 13,
     USES_PRINTF_FORMATS = 1 << 14, /* code from an object that has some */

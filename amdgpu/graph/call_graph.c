@@ -1,20 +1,11 @@
 #include "amdgpu/graph/call_graph.h"
 
+#include "amdgpu/graph/casts.h"
+
 struct connector {
     struct arena *arena;
     struct call_graph *graph;
 };
-
-static node_id any_type(const struct facts *facts) {
-    return facts->type_ids.first + facts->type_ids.count - 1;
-}
-
-static void add_target(struct connector *connector, node_id type_id, node_id target,
-                       enum fact_origin origin) {
-    struct call_graph *graph = connector->graph;
-    VECTOR_PUSH(connector->arena, &graph->targets[type_id - graph->facts->type_ids.first],
-                (struct edge){target, EDGE_TARGET, (uint8_t)origin});
-}
 
 /* Each object that takes an address says so, but a function is a target of its type id once. */
 static void drop_repeated_targets(struct arena *arena, struct call_graph *graph) {
@@ -72,8 +63,8 @@ static void add_untyped_targets(struct connector *connector) {
             if (!node_is_live(graph->selection, node_at(facts, own->untyped.items[i].source)))
                 continue;
             if (!may_be_apart || connected[o])
-                add_target(connector, any_type(facts), own->untyped.items[i].function,
-                           ORIGIN_RELOCATION);
+                add_target(connector->arena, connector->graph, any_type(facts),
+                           own->untyped.items[i].function, ORIGIN_RELOCATION);
             else if (!objects->items[o]->is_closed)
                 graph->left_out = objects->items[o];
         }
@@ -85,11 +76,13 @@ static void add_untyped_targets(struct connector *connector) {
 static void add_typed_target(struct connector *connector, const struct typed_address *address) {
     const struct facts *facts = connector->graph->facts;
     const struct node *function = node_at(facts, address->function);
-    add_target(connector, address->type_id, function->id, ORIGIN_RECORD);
+    add_target(connector->arena, connector->graph, address->type_id, function->id, ORIGIN_RECORD);
     if (facts->cast_call && !function->is_kernel)
-        add_target(connector, facts->cast_call, function->id, ORIGIN_RECORD);
+        add_target(connector->arena, connector->graph, facts->cast_call, function->id,
+                   ORIGIN_RECORD);
     if (!function->has_true_type_id && !function->is_kernel)
-        add_target(connector, address->pattern ? address->pattern : any_type(facts), function->id,
+        add_target(connector->arena, connector->graph,
+                   address->pattern ? address->pattern : any_type(facts), function->id,
                    ORIGIN_RECORD);
 }
 
@@ -104,7 +97,8 @@ static void add_entries(struct connector *connector, enum function_array array, 
             continue;
         for (uint32_t i = 0; i < section->edge_count; i++)
             if (node_at(facts, section->edges[i].target)->kind == NODE_CODE)
-                add_target(connector, callers, section->edges[i].target, ORIGIN_RELOCATION);
+                add_target(connector->arena, connector->graph, callers, section->edges[i].target,
+                           ORIGIN_RELOCATION);
     }
 }
 
@@ -128,7 +122,7 @@ static void widen_type_ids(struct connector *connector, const char *pattern, nod
         return;
     for (node_id id = facts->recorded_type_ids.first; range_has(facts->recorded_type_ids, id); id++)
         if (strncmp(node_at(facts, id)->name, pattern, strlen(pattern) - 1) == 0)
-            add_target(connector, id, wider, ORIGIN_NONE);
+            add_target(connector->arena, connector->graph, id, wider, ORIGIN_NONE);
 }
 
 const struct call_graph *connect_calls(struct job *job, const struct selection *selection,
@@ -144,7 +138,7 @@ const struct call_graph *connect_calls(struct job *job, const struct selection *
             if (!can_be_called(selection, needs, address))
                 continue;
             if (facts->indirect_calls == INDIRECT_CALLS_ALL)
-                add_target(&connector, any_type(facts), address->function, ORIGIN_RECORD);
+                add_target(job->arena, graph, any_type(facts), address->function, ORIGIN_RECORD);
             else
                 add_typed_target(&connector, address);
         }
@@ -154,6 +148,7 @@ const struct call_graph *connect_calls(struct job *job, const struct selection *
     add_array_targets(&connector, FINI_ARRAY);
     for (node_id id = facts->type_patterns.first; range_has(facts->type_patterns, id); id++)
         widen_type_ids(&connector, node_at(facts, id)->name, id);
+    connect_likely_casts(job->arena, graph);
     widen_type_ids(&connector, "*", any_type(facts));
     drop_repeated_targets(job->arena, graph);
     return graph;

@@ -16,6 +16,17 @@ struct call_graph {
 const struct call_graph *connect_calls(struct job *job, const struct selection *selection,
                                        const struct dynamic_needs *needs);
 
+/* For the steps of connect_calls. */
+static inline void add_target(struct arena *arena, struct call_graph *graph, node_id type_id,
+                              node_id target, enum fact_origin origin) {
+    VECTOR_PUSH(arena, &graph->targets[type_id - graph->facts->type_ids.first],
+                (struct edge){target, EDGE_TARGET, (uint8_t)origin});
+}
+
+static inline node_id any_type(const struct facts *facts) {
+    return facts->type_ids.first + facts->type_ids.count - 1;
+}
+
 struct edges {
     const struct edge *items;
     uint32_t count;

@@ -140,6 +140,8 @@ struct path cycle_through(struct path_finder *finder, struct arena *arena, node_
 }
 
 const char *node_label(const struct job *job, const struct facts *facts, const struct node *node) {
+    if (range_has(facts->casts, node->id))
+        return "<possible cast>";
     if (node->kind == NODE_TYPE_ID)
         return node->name ? arena_format(job->arena, "<indirect call, type %s>", node->name)
                           : "<any type>";

@@ -80,6 +80,20 @@ bool code_short_call_at(const struct family *family, struct bytes code, uint64_t
            bits(word, 23, 5) == family->pc_opcodes.call;
 }
 
+/* "s_or exec, exec, sN" fixes all but eight bits of its word, and as a number that is of no use. */
+unsigned code_wave_size(const struct family *family, struct bytes function) {
+    enum { SOP2 = 2, EXEC = 126, LAST_SGPR = 105 };
+    uint32_t narrow = (uint32_t)SOP2 << 30 | (uint32_t)family->or_opcode << 23 | EXEC << 16 | EXEC;
+    uint32_t wide = narrow + (1U << 23);
+    for (size_t at = 0; at + WORD_SIZE <= function.size; at += WORD_SIZE) {
+        uint32_t word = load32(function.data + at);
+        uint32_t fixed = word & ~UINT32_C(0xff00);
+        if ((fixed == narrow || fixed == wide) && bits(word, 8, 8) <= LAST_SGPR)
+            return fixed == narrow ? 32 : 64;
+    }
+    return 0;
+}
+
 struct bytes code_padding(struct arena *arena, const struct family *family) {
     uint8_t *padding = ARENA_ARRAY(arena, uint8_t, CODE_PADDING_SIZE);
     for (size_t at = 0; at < CODE_PADDING_SIZE; at += WORD_SIZE)

@@ -22,6 +22,10 @@ bool code_calls_address(const struct family *family, struct bytes function, uint
 bool code_short_call_at(const struct family *family, struct bytes code, uint64_t offset,
                         uint64_t *target);
 
+/* 32 or 64 if `function` restores a mask of active lanes, as after any branch that lanes may take
+ * apart; else 0. For a family that has both sizes. */
+unsigned code_wave_size(const struct family *family, struct bytes function);
+
 /* What must follow the last function, since the hardware prefetches instructions. */
 struct bytes code_padding(struct arena *arena, const struct family *family);
 

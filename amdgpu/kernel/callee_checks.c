@@ -28,31 +28,6 @@ static void warn_of_left_out_targets(struct job *job, const struct totals *total
     }
 }
 
-static void check_mode(struct path_finder *paths, const struct kernel *kernel,
-                       enum usage_flag wrong, const char *ours, const char *theirs) {
-    if (total_of(paths->totals, kernel->node)->flags & wrong)
-        job_error(paths->job, "%s runs in %s mode, but reaches code for %s mode\n  call path: %s",
-                  kernel_label(paths->job, kernel), ours, theirs,
-                  deciding_path_text(paths, kernel->node, resource_of_flag(wrong)));
-}
-
-static void check_modes(struct path_finder *paths, const struct kernel *kernel) {
-    bool wave32 = kernel->mode.wave_size == 32;
-    bool wgp = kernel->mode.wgp_mode;
-    check_mode(paths, kernel, wave32 ? USES_WAVE64 : USES_WAVE32, wave32 ? "wave32" : "wave64",
-               wave32 ? "wave64" : "wave32");
-    if (kernel->mode.family->has_wgp_mode)
-        check_mode(paths, kernel, wgp ? USES_CU_MODE : USES_WGP_MODE, wgp ? "WGP" : "CU",
-                   wgp ? "CU" : "WGP");
-    enum usage_flag unlikely = wave32 ? USES_LIKELY_WAVE64 : USES_LIKELY_WAVE32;
-    if (total_of(paths->totals, kernel->node)->flags & unlikely)
-        job_warning(paths->job,
-                    "%s runs in wave%u mode, but calls into an object whose kernels do not; "
-                    "compile both with -mwavefrontsize64, or neither\n  call path: %s",
-                    kernel_label(paths->job, kernel), kernel->mode.wave_size,
-                    deciding_path_text(paths, kernel->node, resource_of_flag(unlikely)));
-}
-
 static void check_abi_occupancy(struct path_finder *paths, const struct node *node) {
     uint16_t lowest = total_of(paths->totals, node->id)->min_abi_occupancy;
     if (lowest < node->own.min_abi_occupancy)
@@ -78,9 +53,9 @@ void check_callees(struct job *job, const struct totals *totals) {
             continue;
         if (total_of(totals, kernel->node)->flags & USES_UNKNOWN)
             refuse_unknown_callee(&paths, kernel);
-        check_modes(&paths, kernel);
         has_abi_occupancy |= total_of(totals, kernel->node)->min_abi_occupancy != 0;
     }
+    check_modes(&paths);
     if (has_barriers)
         check_barrier_producers(job, totals);
     for (size_t i = 0; has_abi_occupancy && i < totals->reached.count; i++)

@@ -29,4 +29,7 @@ void check_budgets(struct job *job, const struct resources *resources,
 void check_occupancy_targets(struct job *job, const struct resources *resources,
                              const struct map *wanted_waves);
 
+/* A step of check_callees: wave sizes, and WGP or CU mode. */
+void check_modes(struct path_finder *paths);
+
 #endif

@@ -154,29 +154,46 @@ static void put_targets(struct explanation *explanation, struct edges targets) {
         buffer_printf(text, "\n      and %u more targets", targets.count - TARGETS_NAMED);
 }
 
+static void put_type_id(struct explanation *explanation, struct first_use use) {
+    const struct facts *facts = explanation->resources->facts;
+    struct buffer *text = &explanation->text;
+    const char *name = node_at(facts, use.used)->name;
+    const char *user = node_at(facts, use.user)->name;
+    if (range_has(facts->casts, use.used) && use.used == facts->casts.first + CAST_TO_ANY)
+        buffer_printf(text, "\n    possible cast, since type %s has no target of its own", user);
+    else if (range_has(facts->casts, use.used))
+        buffer_printf(
+            text, "\n    possible cast, since no call matches these, and type %s could run them",
+            user);
+    else if (range_has(facts->type_patterns, use.used))
+        buffer_printf(text, "\n    type %s, which may lack a prototype", name);
+    else if (use.used == facts->cast_call)
+        buffer_printf(text, "\n    any type, first called in %s, whose pointer may be cast",
+                      label(explanation, use.user));
+    else if (name)
+        buffer_printf(text, "\n    type %s, first called in %s", name,
+                      label(explanation, use.user));
+    else
+        buffer_puts(text, "\n    any type");
+    put_targets(explanation, callees_of(explanation->resources->totals->graph, use.used));
+}
+
 static void explain_indirect_calls(struct explanation *explanation) {
+    const struct facts *facts = explanation->resources->facts;
     const char *heading = "\n  Indirect calls:";
+    bool has_casts = false;
     for (size_t i = 0; i < explanation->uses.count; i++) {
         struct first_use use = explanation->uses.items[i];
-        const struct node *node = node_at(explanation->resources->facts, use.used);
-        if (node->kind != NODE_TYPE_ID)
+        if (!range_has(facts->type_ids, use.used))
             continue;
         buffer_puts(&explanation->text, heading);
         heading = "";
-        if (range_has(explanation->resources->facts->type_patterns, node->id))
-            buffer_printf(&explanation->text, "\n    type %s, which may lack a prototype",
-                          node->name);
-        else if (node->id == explanation->resources->facts->cast_call)
-            buffer_printf(&explanation->text,
-                          "\n    any type, first called in %s, whose pointer may be cast",
-                          label(explanation, use.user));
-        else if (node->name)
-            buffer_printf(&explanation->text, "\n    type %s, first called in %s", node->name,
-                          label(explanation, use.user));
-        else
-            buffer_puts(&explanation->text, "\n    any type");
-        put_targets(explanation, callees_of(explanation->resources->totals->graph, node->id));
+        put_type_id(explanation, use);
+        has_casts |= range_has(facts->casts, use.used) || use.used == facts->cast_call;
     }
+    if (has_casts)
+        buffer_puts(&explanation->text,
+                    "\n    If no pointer is cast, --indirect-calls=typeid leaves those out.");
 }
 
 static void put_saving(struct buffer *text, const char **joint, uint32_t amount, const char *what) {

@@ -132,6 +132,7 @@ static void define(struct resolver *resolver, struct symbol *symbol, const struc
     struct symbol next = {0};
     symbol_define(&next, object, index);
     if (symbol->kind == next.kind && (next.kind == SYMBOL_COMMON || next.kind == SYMBOL_LDS)) {
+        symbol->merged = true;
         symbol->size = MAX(symbol->size, next.size);
         symbol->alignment_shift = MAX(symbol->alignment_shift, next.alignment_shift);
         return;

@@ -39,6 +39,7 @@ struct symbol {
     atomic_bool contested; /* the table had its name when a definition came */
     bool weak : 1;
 
+    bool merged : 1;      /* a common symbol or an LDS variable that several objects define */
     bool traced : 1;      /* by --trace-symbol */
     bool localized : 1;   /* by a version script, which also makes it hidden */
     struct member *offer; /* the archive member that would define it */

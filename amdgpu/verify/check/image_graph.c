@@ -234,11 +234,8 @@ static void add_recorded_edges(struct builder *builder, const struct linked_obje
                                uint32_t node, const struct function_records *scope) {
     for (size_t i = 0; i < scope->calls.count; i++)
         add_call(builder, input, node, (struct call_site){.callee = scope->calls.items[i]});
-    for (size_t i = 0; i < scope->indirect_calls.count; i++) {
+    for (size_t i = 0; i < scope->indirect_calls.count; i++)
         targets_add_call(&builder->targets, node, scope->indirect_calls.items[i]);
-        builder->link->may_lack_targets |=
-            strcmp(scope->indirect_calls.items[i], TYPE_ID_OF_CAST_CALL) == 0;
-    }
     for (size_t i = 0; i < scope->lds_symbols.count; i++)
         add_lds_use(builder, node, input->lds[scope->lds_symbols.items[i]], LDS_NO_ADDRESS);
 }
@@ -385,6 +382,7 @@ void build_image_graph(struct image_graph *link, struct image_match *match) {
             add_relocations(&builder, NO_NODE, part,
                             (struct byte_range){part->section->address, part->section->size});
     }
+    link->may_lack_targets |= targets_may_be_cast(&builder.targets);
     VECTOR_SORT(&link->lds, by_lds_address);
     reach_solve(&link->graph);
 }

@@ -62,6 +62,7 @@ void targets_add_type_id(struct indirect_targets *targets, uint32_t function, co
                          bool is_definition) {
     struct target_type *type = &targets->types[function];
     reach_add_edge(targets->graph, node_of_type_id(targets, type_id), function, false);
+    map_add(targets->graph->arena, &targets->taken, bytes_of_string(type_id));
     bool lacks_prototype = may_lack_prototype(targets->graph->nodes.items[function].name, type_id);
     if (is_definition || !(lacks_prototype || is_placeholder(type_id)))
         type->is_certain = true;
@@ -109,6 +110,8 @@ void targets_add_call(struct indirect_targets *targets, uint32_t caller, const c
     struct reach_graph *graph = targets->graph;
     reach_add_edge(graph, caller, node_of_type_id(targets, type_id), false);
     reach_add_edge(graph, caller, targets->any_call, false);
+    map_add(graph->arena, &targets->called, bytes_of_string(type_id));
+    targets->has_idle_call |= !map_find(&targets->taken, bytes_of_string(type_id));
     /* An id does not show where its result ends, so each prefix may be the result. */
     size_t longest = targets->by_result.count ? strnlen(type_id, MOST_RESULT_LETTERS) : 0;
     for (size_t length = 1; length <= longest; length++) {
@@ -116,4 +119,9 @@ void targets_add_call(struct indirect_targets *targets, uint32_t caller, const c
         if (node)
             reach_add_edge(graph, caller, *node, false);
     }
+}
+
+bool targets_may_be_cast(const struct indirect_targets *targets) {
+    return targets->taken.count && targets->called.count &&
+           (targets->has_idle_call || targets->taken.count > targets->called.count);
 }

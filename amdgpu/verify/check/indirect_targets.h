@@ -12,6 +12,9 @@ struct indirect_targets {
     struct map by_result;      /* nodes that lead to functions of which only the result is known */
     struct target_type *types; /* by node of a function */
     size_t type_count;
+    struct map taken; /* the ids of functions */
+    struct map called;
+    bool has_idle_call;    /* whose id no function has */
     bool has_doubtful_ids; /* so a link may rightly count more targets than the graph has */
 };
 
@@ -30,5 +33,8 @@ void targets_widen_doubtful_ids(struct indirect_targets *targets);
 void targets_add_address(struct indirect_targets *targets, uint32_t function);
 
 void targets_add_call(struct indirect_targets *targets, uint32_t caller, const char *type_id);
+
+/* Whether the ids of the calls and of the functions differ, so that a link may connect more. */
+bool targets_may_be_cast(const struct indirect_targets *targets);
 
 #endif

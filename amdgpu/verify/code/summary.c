@@ -2,6 +2,7 @@
 #include "amdgpu/verify/code/code.h"
 
 #include "amdgpu/abi/elf_abi.h"
+#include "amdgpu/abi/unwind.h"
 #include "amdgpu/isa/flow.h"
 #include "amdgpu/verify/read/kernel.h"
 #include "amdgpu/verify/read/records.h"
@@ -383,6 +384,22 @@ static void split_into_batches(struct arena *arena, struct batches *batches) {
     }
 }
 
+/* Unwind tables speak for the functions that show no wave size, unless the object gives them the
+ * lie. They say wave32 by default, so that counts only where something else agrees. */
+static void share_wave_size(const struct module *object) {
+    unsigned unwound = unwind_wave_sizes(&object->elf);
+    unsigned shown = 0;
+    for (size_t i = 0; i < object->functions.count; i++) {
+        const struct module_function *function = &object->functions.items[i];
+        shown |=
+            function->kernel ? function->kernel->descriptor.wave_size : function->summary.wave_size;
+    }
+    if (!is_power_of_two(unwound) || unwound != (shown ? shown : 64))
+        return;
+    for (size_t i = 0; i < object->functions.count; i++)
+        object->functions.items[i].summary.wave_size = unwound;
+}
+
 void summarize_code(struct job *job, const struct disassembler *disassembler,
                     const module_vector *modules) {
     struct batches batches = {.disassembler = disassembler};
@@ -399,4 +416,7 @@ void summarize_code(struct job *job, const struct disassembler *disassembler,
     progress_start(&batches.progress, job, "disassembling functions", batches.tasks.count);
     job_for_each(job, batches.ends.count, analyse_batch, &batches);
     progress_end(&batches.progress);
+    for (size_t i = 0; i < modules->count; i++)
+        if (!modules->items[i]->is_image && module_family(modules->items[i])->has_wgp_mode)
+            share_wave_size(modules->items[i]);
 }
