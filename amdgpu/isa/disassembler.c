@@ -6,7 +6,7 @@
 #include <pthread.h>
 
 enum {
-    OLDEST_RELEASE = 22,
+    OLDEST_RELEASE = 19,
     FIRST_DECODED_GENERATION = 8,
     WORD = 4,
     TWO_WORDS = 8,

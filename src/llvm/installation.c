@@ -18,6 +18,7 @@ struct search {
     struct arena *arena;
     const char *made; /* as made_libraries_folder */
     struct map seen;  /* the resolved paths of folders and libraries */
+    unsigned callers_release;
     llvm_library_files found;
 };
 
@@ -132,6 +133,7 @@ static void add_library(struct search *search, const char *path) {
     /* The library finds its own dependencies through $ORIGIN, so a link is followed. */
     struct llvm_library_file file = {
         resolved, .release = MAX(release_in_name(path), release_in_name(resolved))};
+    file.is_callers = file.release && file.release == search->callers_release;
     VECTOR_PUSH(search->arena, &search->found, file);
     struct llvm_library_file *place = &search->found.items[search->found.count - 1];
     for (; place > search->found.items && place[-1].release < file.release; place--)
@@ -199,13 +201,14 @@ static const char *made_libraries_folder(struct arena *arena) {
                : NULL;
 }
 
-/* A folder such as /usr/lib64 also holds the libraries of other releases. */
+/* A distribution keeps the libraries of all releases in one folder, which may not be beside clang.
+ * So the place counts only if clang's path does not state its release. */
 static void search_beside_caller(struct search *search) {
     const char *driver = llvm_calling_driver(search->arena);
-    unsigned release = driver ? llvm_program_release(driver) : 0;
+    search->callers_release = driver ? llvm_program_release(driver) : 0;
     search_beside(search, driver);
-    for (size_t i = 0; i < search->found.count; i++)
-        search->found.items[i].is_callers = !release || search->found.items[i].release == release;
+    for (size_t i = 0; i < search->found.count && !search->callers_release; i++)
+        search->found.items[i].is_callers = true;
 }
 
 llvm_library_files llvm_find_libraries(struct arena *arena) {
