@@ -41,12 +41,17 @@ bool fingerprint_file(struct job *job, const char *path, struct fingerprint *pri
     return true;
 }
 
+struct fingerprint seal_of(struct fingerprint key, struct bytes content) {
+    fingerprint_add(&key, content);
+    return key;
+}
+
 struct bytes seal(struct arena *arena, struct fingerprint key, struct bytes content) {
     struct buffer sealed = {.arena = arena};
-    fingerprint_add(&key, content);
+    struct fingerprint hash = seal_of(key, content);
     buffer_reserve(&sealed, content.size + sizeof key);
     buffer_append(&sealed, content.data, content.size);
-    buffer_append(&sealed, &key, sizeof key);
+    buffer_append(&sealed, &hash, sizeof hash);
     return buffer_bytes(&sealed);
 }
 
@@ -54,6 +59,6 @@ bool unseal(struct fingerprint key, struct bytes sealed, struct bytes *content) 
     if (sealed.size < sizeof key)
         return false;
     *content = bytes_of(sealed.data, sealed.size - sizeof key);
-    fingerprint_add(&key, *content);
-    return memcmp(sealed.data + content->size, &key, sizeof key) == 0;
+    struct fingerprint hash = seal_of(key, *content);
+    return memcmp(sealed.data + content->size, &hash, sizeof hash) == 0;
 }

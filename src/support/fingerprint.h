@@ -27,6 +27,7 @@ bool fingerprint_file(struct job *job, const char *path, struct fingerprint *pri
 /* `content`, followed by a hash of it and of `key`; so that damage, and a mix-up of two files,
  * show. */
 struct bytes seal(struct arena *arena, struct fingerprint key, struct bytes content);
+struct fingerprint seal_of(struct fingerprint key, struct bytes content); /* that hash alone */
 bool unseal(struct fingerprint key, struct bytes sealed, struct bytes *content);
 
 #endif

@@ -1,6 +1,8 @@
 #include "support/folder.h"
 
-#include <sys/stat.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static void close_folder(void *entries) {
@@ -14,11 +16,14 @@ DIR *open_folder(struct arena *arena, const char *folder) {
     return entries;
 }
 
-void make_folders(struct arena *arena, const char *folder) {
-    char *path = arena_format(arena, "%s/", folder);
+void make_folders(const char *folder, mode_t mode) {
+    char path[PATH_MAX];
+    if (mkdir(folder, mode) == 0 || errno != ENOENT ||
+        snprintf(path, sizeof path, "%s/", folder) >= PATH_MAX)
+        return;
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        mkdir(path, 0777);
+        mkdir(path, mode);
         *slash = '/';
     }
 }

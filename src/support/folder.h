@@ -5,12 +5,13 @@
 #include "support/arena.h"
 
 #include <dirent.h>
+#include <sys/stat.h>
 
 /* As opendir, but it closes with the arena. */
 DIR *open_folder(struct arena *arena, const char *folder);
 
-/* As mkdir -p. */
-void make_folders(struct arena *arena, const char *folder);
+/* As mkdir -p, but each folder that is made gets `mode`, less the umask. */
+void make_folders(const char *folder, mode_t mode);
 
 /* Removes a folder that holds only files. */
 void remove_flat_folder(const char *folder);

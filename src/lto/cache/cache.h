@@ -1,18 +1,15 @@
-/* Results on disk, one file each. A file appears whole or not at all and carries a hash of itself,
- * so links share a folder without locks, and a damaged file is merely made again. */
+/* Results on disk, one file each. A file carries a hash of itself, so links share a folder without
+ * locks, and one that is damaged or half written is merely made again. */
 #ifndef LTO_CACHE_CACHE_H
 #define LTO_CACHE_CACHE_H
 
 #include "support/fingerprint.h"
 
-#include <stdatomic.h>
-
 struct cache {
-    const char *folder; /* NULL holds nothing */
-    uint64_t size_limit;
-    bool chosen; /* by the user, who then wants to hear that it cannot be written */
-    atomic_bool grown;
-    atomic_bool has_failed;
+    const char *folder;  /* NULL holds nothing */
+    uint64_t size_limit; /* in bytes of the disk */
+    bool is_private;     /* as the default folder is; one that the user names follows the umask */
+    struct cache_activity *activity;
     struct claims *claims;
 };
 
@@ -37,7 +34,8 @@ void cache_release(struct cache *cache, struct fingerprint key);
 /* Returns when no other link claims the entry, or when the time is up. */
 void cache_await(struct cache *cache, struct fingerprint key, uint64_t most_microseconds);
 
-/* Removes the entries that were used longest ago, until the rest is within the limit. */
-void cache_trim(struct arena *arena, const struct cache *cache);
+/* Ends the link's claims, trims the cache if the link has stored anything, and says if it could
+ * not. */
+void cache_close(struct job *job, struct cache *cache);
 
 #endif

@@ -1,12 +1,11 @@
 #include "lto/cache/claims.h"
 
+#include "lto/cache/layout.h"
 #include "support/time_trace.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <unistd.h>
 
 enum { SHORTEST_PAUSE = 500, LONGEST_PAUSE = 10000 }; /* in microseconds */
@@ -15,10 +14,14 @@ struct claims {
     atomic_int file; /* -1 until the first claim */
 };
 
-static void close_claims(void *resource) {
-    struct claims *claims = resource;
-    if (claims->file >= 0)
-        close(claims->file);
+void claims_drop_all(struct claims *claims) {
+    int file = atomic_exchange(&claims->file, -1);
+    if (file >= 0)
+        close(file);
+}
+
+static void close_claims(void *claims) {
+    claims_drop_all(claims);
 }
 
 struct claims *claims_create(struct arena *arena) {
@@ -29,10 +32,11 @@ struct claims *claims_create(struct arena *arena) {
 }
 
 static int file_of(struct claims *claims, const char *folder) {
-    char path[PATH_MAX];
-    if (claims->file >= 0 || snprintf(path, sizeof path, "%s/objlink.claims", folder) >= PATH_MAX)
+    if (claims->file >= 0)
         return claims->file;
-    int opened = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
+    struct cache_path path;
+    path_of_file(&path, folder, CLAIMS_FILE);
+    int opened = open(path.text, O_RDWR | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
     int none = -1;
     if (opened >= 0 && !atomic_compare_exchange_strong(&claims->file, &none, opened))
         close(opened);

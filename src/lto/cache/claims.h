@@ -11,6 +11,7 @@ struct claims *claims_create(struct arena *arena);
 
 bool claims_take(struct claims *claims, const char *folder, struct fingerprint key);
 void claims_drop(struct claims *claims, struct fingerprint key);
+void claims_drop_all(struct claims *claims);
 void claims_await(struct claims *claims, struct fingerprint key, uint64_t most_microseconds);
 
 #endif

@@ -7,9 +7,6 @@
 #include "system/ulimit.h"
 #include "llvm/library.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-
 void request_start(const struct compiler *compiler, struct buffer *head, enum worker_task task) {
     put_number(head, task);
     put_string(head, compiler->libllvm ? compiler->libllvm : "");
@@ -79,24 +76,23 @@ static bool try_library(struct compiler *compiler) {
 }
 
 /* Hashing libLLVM takes longer than the rest of a link from the cache. So the cache remembers the
- * hash for as long as the file is the very same one; its time of change cannot be set back. */
+ * hash for as long as the file is the very same one. */
 static bool fingerprint_library(struct compiler *compiler) {
     struct job *job = compiler->job;
-    struct stat status;
-    if (stat(compiler->libllvm, &status) != 0)
-        return job_error(job, "cannot read %s: %s", compiler->libllvm, strerror(errno));
-    const uint64_t file[] = {status.st_dev, status.st_ino, (uint64_t)status.st_size,
-                             (uint64_t)status.st_ctim.tv_sec, (uint64_t)status.st_ctim.tv_nsec};
-    struct fingerprint key = fingerprint_of(bytes_of(file, sizeof file));
+    struct hashed_file *library = &compiler->library;
+    if (!hashed_file_open(job, compiler->libllvm, library))
+        return false;
+    struct fingerprint key = fingerprint_of(bytes_of(&library->version, sizeof library->version));
     struct bytes known;
     if (cache_load(job->arena, &compiler->cache, key, &known) &&
-        known.size == sizeof compiler->library) {
-        memcpy(&compiler->library, known.data, known.size);
+        known.size == sizeof library->content) {
+        memcpy(&library->content, known.data, known.size);
         return true;
     }
-    if (!fingerprint_file(job, compiler->libllvm, &compiler->library))
+    if (!fingerprint_file(job, library->path, &library->content) ||
+        !hashed_file_check(job, library))
         return false;
-    cache_store(job, &compiler->cache, key, fingerprint_bytes(&compiler->library));
+    cache_store(job, &compiler->cache, key, fingerprint_bytes(&library->content));
     return true;
 }
 
@@ -119,7 +115,7 @@ struct compiler *compiler_open(struct job *job, const struct codegen_options *op
     bool needs_identity = compiler->cache.folder || options->launcher.count;
     if (needs_identity && !fingerprint_library(compiler))
         return NULL;
-    compiler->identity = compiler->library;
+    compiler->identity = compiler->library.content;
     fingerprint_add(&compiler->identity, bytes_of_string(OBJLINK_VERSION));
     fingerprint_add(&compiler->identity, worker_program());
     return read_llvm_options(compiler) ? compiler : NULL;
@@ -127,7 +123,48 @@ struct compiler *compiler_open(struct job *job, const struct codegen_options *op
 
 void compiler_close(struct compiler *compiler) {
     workers_stop(compiler->workers);
-    cache_trim(compiler->job->arena, &compiler->cache);
+    cache_close(compiler->job, &compiler->cache);
+}
+
+struct checked_tasks {
+    const struct compiler *compiler;
+    const struct tasks *tasks;
+    bool has_change;
+};
+
+static bool ask_as_given(void *shared, size_t index, struct request *request) {
+    const struct tasks *tasks = ((const struct checked_tasks *)shared)->tasks;
+    return tasks->ask(tasks->shared, index, request);
+}
+
+static const char *label_as_given(void *shared, size_t index) {
+    return task_label(((const struct checked_tasks *)shared)->tasks, index);
+}
+
+static bool has_same_files(const struct compiler *compiler) {
+    for (size_t i = 0; i < compiler->named_files.count; i++)
+        if (!hashed_file_check(compiler->job, &compiler->named_files.items[i]))
+            return false;
+    return !compiler->library.path || hashed_file_check(compiler->job, &compiler->library);
+}
+
+/* A reply is passed on, and so cached, only if LLVM can have read nothing but what the keys hash.
+ */
+static bool hear_if_unchanged(void *shared, size_t index, size_t lane, const struct reply *reply) {
+    struct checked_tasks *checked = shared;
+    checked->has_change = checked->has_change || !has_same_files(checked->compiler);
+    return !checked->has_change && checked->tasks->hear(checked->tasks->shared, index, lane, reply);
+}
+
+/* Under a launcher the worker makes this check, of its own machine's files. */
+static bool run_locally(struct compiler *compiler, const struct tasks *tasks) {
+    struct checked_tasks checked = {compiler, .tasks = tasks};
+    struct tasks guarded = *tasks;
+    guarded.shared = &checked;
+    guarded.ask = ask_as_given;
+    guarded.hear = hear_if_unchanged;
+    guarded.label = label_as_given;
+    return workers_run(compiler->workers, &guarded) && !checked.has_change;
 }
 
 bool compiler_run(struct compiler *compiler, const struct tasks *tasks) {
@@ -135,9 +172,8 @@ bool compiler_run(struct compiler *compiler, const struct tasks *tasks) {
         !(try_library(compiler) && check_llvm_options(compiler)))
         return false;
     compiler->is_checked |= tasks->count > 0;
-    return tasks->may_launch && compiler->options->launcher.count
-               ? launcher_run(compiler, tasks)
-               : workers_run(compiler->workers, tasks);
+    return tasks->may_launch && compiler->options->launcher.count ? launcher_run(compiler, tasks)
+                                                                  : run_locally(compiler, tasks);
 }
 
 bool report_llvm_failure(struct job *job, const char *name, const struct reply *reply) {

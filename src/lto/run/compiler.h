@@ -3,16 +3,11 @@
 #define LTO_RUN_COMPILER_H
 
 #include "lto/cache/cache.h"
+#include "lto/protocol/hashed_file.h"
 #include "lto/protocol/protocol.h"
 #include "lto/run/options.h"
 #include "lto/run/workers.h"
 #include "support/time_trace.h"
-
-/* A file that one of LLVM's options names. */
-struct named_file {
-    const char *path;
-    struct fingerprint content;
-};
 
 struct compiler {
     struct job *job;
@@ -20,10 +15,10 @@ struct compiler {
     time_trace *trace;
     const char *first_module; /* for the error if there is no libLLVM */
     const char *libllvm;
-    string_vector user_options; /* with each @FILE expanded */
-    string_vector llvm_options; /* as the workers get them */
-    VECTOR(struct named_file) named_files;
-    struct fingerprint library;
+    string_vector user_options;             /* with each @FILE expanded */
+    string_vector llvm_options;             /* as the workers get them */
+    VECTOR(struct hashed_file) named_files; /* by LLVM's options */
+    struct hashed_file library;             /* without a path if no key needs it */
     struct fingerprint identity; /* of all the above, and of the worker; each key starts from it */
     struct cache cache;
     struct workers *workers;

@@ -8,14 +8,14 @@
 static bool add_meaning(struct compiler *compiler, const char *word) {
     const char *equals = strchr(word, '=');
     const char *value = word[0] == '-' ? equals ? equals + 1 : "" : word;
-    struct fingerprint file = {{0}};
+    struct hashed_file file = {0};
     if (is_regular_file(value)) {
-        if (!fingerprint_file(compiler->job, value, &file))
+        if (!hashed_file_read(compiler->job, value, &file))
             return false;
-        VECTOR_PUSH(compiler->job->arena, &compiler->named_files, (struct named_file){value, file});
+        VECTOR_PUSH(compiler->job->arena, &compiler->named_files, file);
     }
     fingerprint_add(&compiler->identity, bytes_of_string(word));
-    fingerprint_add(&compiler->identity, fingerprint_bytes(&file));
+    fingerprint_add(&compiler->identity, fingerprint_bytes(&file.content));
     return true;
 }
 

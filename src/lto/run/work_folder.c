@@ -23,7 +23,7 @@ bool work_folder_make(const struct compiler *compiler, int *program, struct work
     const char *chosen = compiler->options->work_folder;
     const char *parent = chosen && *chosen ? chosen : ".";
     char absolute[PATH_MAX];
-    make_folders(job->arena, parent);
+    make_folders(parent, ACCESSPERMS);
     char *path = realpath(parent, absolute)
                      ? arena_format(job->arena, "%s/objlink-work-XXXXXX", absolute)
                      : NULL;
@@ -48,7 +48,7 @@ void work_folder_remove(struct work_folder *folder) {
 static void put_surroundings(struct buffer *content, const struct compiler *compiler) {
     char current[PATH_MAX];
     put_string(content, getcwd(current, sizeof current) ? current : "");
-    put_bytes(content, fingerprint_bytes(&compiler->library));
+    put_bytes(content, fingerprint_bytes(&compiler->library.content));
     put_number(content, compiler->named_files.count);
     for (size_t i = 0; i < compiler->named_files.count; i++) {
         put_string(content, compiler->named_files.items[i].path);

@@ -1,6 +1,7 @@
 /* LLVM runs in a child, so that its crash becomes a result, and the other jobs still run. */
 #include "lto/worker/file_jobs.h"
 
+#include "lto/protocol/hashed_file.h"
 #include "lto/protocol/message.h"
 #include "lto/protocol/protocol.h"
 #include "lto/worker/llvm_api.h"
@@ -8,7 +9,11 @@
 #include "support/input_file.h"
 #include "support/output_file.h"
 #include "support/time_trace.h"
+#include "system/deep_stack.h"
 
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -32,20 +37,37 @@ struct batch {
     int log;     /* the child's standard error */
     int status;  /* of the child that has ended */
     bool failed; /* the child's last task, after which LLVM's state is unknown */
-    struct fingerprint library;
+    struct hashed_file library;
+    char library_path[32];
 };
 
-static bool has_same_named_files(struct job *job, struct message_reader *content) {
+typedef VECTOR(struct hashed_file) hashed_file_vector;
+
+static bool has_same_named_files(struct job *job, struct message_reader *content,
+                                 hashed_file_vector *files) {
     for (uint64_t left = take_number(content); left > 0; left--) {
         const char *path = take_string(content);
-        struct fingerprint here;
-        if (!fingerprint_file(job, path, &here))
+        struct hashed_file here;
+        if (!hashed_file_read(job, path, &here))
             return false;
-        if (!bytes_equal(take_bytes(content), fingerprint_bytes(&here)))
+        if (!bytes_equal(take_bytes(content), fingerprint_bytes(&here.content)))
             return job_error(
                 job, "%s, which an option for LLVM names, is not the same as the link's", path);
+        VECTOR_PUSH(job->arena, files, here);
     }
     return true;
+}
+
+/* Its name may lead to another file by now. The loader knows a file again by its inode, so this is
+ * the one that was loaded; it stays open for the checks that follow. */
+static bool hash_loaded_library(struct batch *batch) {
+    int file = open(llvm.library.path, O_RDONLY | O_CLOEXEC);
+    (void)snprintf(batch->library_path, sizeof batch->library_path, "/proc/self/fd/%d", file);
+    if (file < 0)
+        return job_error(&batch->job, "cannot read %s: %s", llvm.library.path, strerror(errno));
+    if (dlopen(batch->library_path, RTLD_LAZY | RTLD_NOLOAD) != llvm.library.handle)
+        return job_error(&batch->job, "%s changed during the link", llvm.library.path);
+    return hashed_file_read(&batch->job, batch->library_path, &batch->library);
 }
 
 /* Another machine may have another file under the same name, or the same file elsewhere. */
@@ -56,9 +78,9 @@ static bool has_same_library(struct batch *batch, struct bytes wanted,
     const char *path = take_string(&request);
     if (!llvm.library.handle &&
         !(start_llvm(job, is_regular_file(path) ? path : "", &(string_vector){0}) &&
-          fingerprint_file(job, llvm.library.path, &batch->library)))
+          hash_loaded_library(batch)))
         return false;
-    return bytes_equal(wanted, fingerprint_bytes(&batch->library)) ||
+    return bytes_equal(wanted, fingerprint_bytes(&batch->library.content)) ||
            job_error(job, "%s (release %u.%u.%u) is not the same build of libLLVM as the link's",
                      llvm.library.path, llvm.library.major, llvm.library.minor, llvm.library.patch);
 }
@@ -79,6 +101,14 @@ static bool save_result(struct batch *batch, enum job_outcome outcome, uint64_t 
     return true;
 }
 
+static bool are_unchanged(struct batch *batch, const hashed_file_vector *named) {
+    for (size_t i = 0; i < named->count; i++)
+        if (!hashed_file_check(&batch->job, &named->items[i]))
+            return false;
+    return hashed_file_check(&(struct job){.arena = batch->job.arena}, &batch->library) ||
+           job_error(&batch->job, "%s changed during the link", llvm.library.path);
+}
+
 static bool run_next_job(void *argument) {
     struct batch *batch = argument;
     struct job *job = &batch->job;
@@ -92,24 +122,34 @@ static bool run_next_job(void *argument) {
     /* If this machine lacks the folder, that matters only to a relative path, which then fails. */
     (void)!chdir(take_string(&content));
     struct bytes library = take_bytes(&content);
-    if (!has_same_named_files(job, &content) || !has_same_library(batch, library, content))
+    hashed_file_vector named = {0};
+    if (!has_same_named_files(job, &content, &named) || !has_same_library(batch, library, content))
         return false;
     batch->position->job_file = fingerprint_of(file->content);
     batch->position->is_in_llvm = true;
     uint64_t start = time_now();
     struct bytes reply = batch->answer(job, content.rest);
     batch->failed = !take_number(&(struct message_reader){.rest = reply});
-    return save_result(batch, JOB_ANSWERED, time_now() - start, reply);
+    batch->position->is_in_llvm = false;
+    return are_unchanged(batch, &named) &&
+           save_result(batch, JOB_ANSWERED, time_now() - start, reply);
 }
 
-static _Noreturn void run_child(struct batch *batch) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    bool goes_on = dup2(batch->log, STDERR_FILENO) >= 0;
+static bool run_jobs(void *argument) {
+    struct batch *batch = argument;
+    bool goes_on = true;
     while (goes_on && !batch->failed && batch->position->next < batch->count) {
         goes_on = job_run(&batch->job, run_next_job, batch);
         arena_release(batch->job.arena);
     }
-    _exit(goes_on ? EXIT_SUCCESS : EXIT_FAILURE);
+    return goes_on;
+}
+
+static _Noreturn void run_child(struct batch *batch) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (dup2(batch->log, STDERR_FILENO) < 0)
+        _exit(EXIT_FAILURE);
+    exit_after_deep_call(run_jobs, batch);
 }
 
 /* A fault outside LLVM is this machine's, and would meet the other jobs too. */
@@ -150,7 +190,7 @@ int run_file_jobs(const struct job *fresh, answer_function *answer, char **paths
         pid_t child = batch.log < 0 ? -1 : fork();
         if (child == 0)
             run_child(&batch);
-        if (child < 0 || waitpid(child, &batch.status, 0) < 0)
+        if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &batch.status, 0)) < 0)
             return cannot_start();
         bool goes_on = job_run(&batch.job, account_for_child, &batch);
         arena_release(batch.job.arena);

@@ -6,6 +6,7 @@
 #include "lto/worker/ir.h"
 #include "lto/worker/supervise.h"
 #include "support/time_trace.h"
+#include "system/deep_stack.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -52,7 +53,10 @@ static bool run_task(void *argument) {
 
 /* Standard error is a file, which holds what was printed during the present task. */
 static const char *take_log(struct arena *arena) {
-    size_t size = (size_t)lseek(STDERR_FILENO, 0, SEEK_CUR);
+    off_t end = lseek(STDERR_FILENO, 0, SEEK_CUR);
+    if (end < 0)
+        _exit(EXIT_FAILURE);
+    size_t size = (size_t)end;
     char *log = ARENA_ARRAY(arena, char, size + 1);
     if (pread(STDERR_FILENO, log, size, 0) < 0 || ftruncate(STDERR_FILENO, 0) != 0 ||
         lseek(STDERR_FILENO, 0, SEEK_SET) != 0)
@@ -88,6 +92,13 @@ static bool serve_one(void *argument) {
     return stream_send(WORKER_SOCKET, parts, COUNT_OF(parts));
 }
 
+static bool serve(void *fresh) {
+    for (struct job job = *(const struct job *)fresh; job_run(&job, serve_one, &job);
+         job = *(const struct job *)fresh)
+        arena_release(job.arena);
+    return false;
+}
+
 int main(int argc, char **argv) {
     if (argc > 3 && strcmp(argv[1], WORKER_SUPERVISE) == 0)
         return supervise(argv[2], argv + 3);
@@ -97,12 +108,9 @@ int main(int argc, char **argv) {
         return keep_tokens();
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     struct arena arena = {0};
-    const struct job fresh = {.arena = &arena, .handler = print_message, .threads = 1};
+    struct job fresh = {.arena = &arena, .handler = print_message, .threads = 1};
     if (argc > 1)
         _exit(run_file_jobs(&fresh, answer, argv + 1, (size_t)argc - 1));
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    for (struct job job = fresh; job_run(&job, serve_one, &job); job = fresh)
-        arena_release(&arena);
-    /* LLVM's destructors would only take time. */
-    _exit(EXIT_FAILURE);
+    exit_after_deep_call(serve, &fresh);
 }
