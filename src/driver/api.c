@@ -73,11 +73,16 @@ static bool note_options_for_replay(void *argument) {
 }
 
 bool linker_set_options(struct objlink_linker *linker, const struct link_options *options,
-                        unsigned threads) {
+                        unsigned threads, struct jobserver *jobserver) {
     linker->link.options = *options;
     linker->job.threads = threads;
     linker->job.threads_are_fixed = true;
+    linker->job.jobserver = jobserver;
     return job_run(&linker->job, note_options_for_replay, &linker->link);
+}
+
+struct link_options *linker_options(struct objlink_linker *linker) {
+    return &linker->link.options;
 }
 
 static bool add_arguments(void *argument) {

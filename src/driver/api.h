@@ -9,7 +9,10 @@
 /* The first call on a new linker. `options` has no inputs, and sets only what option_words spells,
  * so that --reproduce can. What it points to must outlive the linker. Arguments may follow. */
 bool linker_set_options(struct objlink_linker *linker, const struct link_options *options,
-                        unsigned threads);
+                        unsigned threads, struct jobserver *jobserver);
+
+/* The options so far, for a caller that must adjust what the arguments have set. */
+struct link_options *linker_options(struct objlink_linker *linker);
 
 /* As objlink_linker_add_memory. A `lazy` unit is linked only if it is needed. */
 bool linker_add_unit(struct objlink_linker *linker, const char *name, struct bytes content,

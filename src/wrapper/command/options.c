@@ -81,7 +81,7 @@ static const struct option_spec SPECS[] = {
     {VERIFY, 0, "verify", OPTION_FLAG, NULL, "Fail if the verifier finds a fault in an AMDGPU image"},
     {EMBED_BITCODE, 0, "embed-bitcode", OPTION_FLAG, NULL, "Embed linked bitcode in the place of an image"},
     {NO_EFFECT, 0, "whole-program", OPTION_FLAG, NULL, "Accepted; it has no effect"},
-    {JOBS, 0, "wrapper-jobs", OPTION_VALUE, "N", "Use N processors (all), or 'jobserver' for make's"},
+    {JOBS, 0, "wrapper-jobs", OPTION_VALUE, "N", "Use N processors; the default, 'jobserver', is all that make allows"},
     {COMPRESS, 0, "compress", OPTION_FLAG, NULL, "Compress the HIP bundle"},
     {COMPRESSION_LEVEL, 0, "compression-level", OPTION_VALUE, "N", "The level of zstd for that (3)"},
     {FATBIN_ONLY, 0, "emit-fatbin-only", OPTION_FLAG, NULL, "Write the bundle to -o, and link no host code"},
@@ -126,8 +126,7 @@ static void push_each(struct arena *arena, string_vector *values, const char *li
 
 static bool set_jobs(struct job *job, const char *value, struct wrapper_options *options) {
     uint64_t number = 0;
-    options->use_jobserver = strcmp(value, "jobserver") == 0;
-    if (!options->use_jobserver &&
+    if (strcmp(value, "jobserver") != 0 &&
         !option_number(job, "--wrapper-jobs", value, 1, MAX_JOBS, &number))
         return false;
     options->jobs = (unsigned)number;

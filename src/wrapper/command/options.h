@@ -25,8 +25,7 @@ struct wrapper_options {
     bool amdgpu_lto;
     bool verify;
     bool embed_bitcode;
-    unsigned jobs; /* 0 is one for each processor */
-    bool use_jobserver;
+    unsigned jobs; /* 0 is one for each processor, as far as make's jobserver allows */
 
     /* Finished images, as "KIND=FILE", and their target where they do not state it. */
     string_vector override_images;

@@ -7,7 +7,9 @@
 #include "support/map.h"
 #include "support/output_file.h"
 #include "support/printable.h"
-#include "wrapper/command/jobserver.h"
+#include "system/jobserver.h"
+#include "system/spawn.h"
+#include "system/ulimit.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -16,7 +18,6 @@
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -24,18 +25,18 @@
 #include <unistd.h>
 
 enum { LONGEST_NAME = 200, OPEN_FOLDERS = 8, STATUS_OF_SIGNAL = 128, GRACE_MILLISECONDS = 1000 };
-enum { LONGEST_ANSWER = 64 << 10 };
 
 struct tool {
     pid_t id;
     struct tool *next;
-    const int *error_stream; /* a descriptor for its standard error, or NULL for ours */
+    int error_stream; /* a descriptor for its standard error, or SPAWN_INHERIT */
 };
 
 struct workspace {
     const struct wrapper_options *options;
     sigset_t signals;
     pthread_t watcher;
+    struct jobserver jobserver;
     pthread_mutex_t lock; /* over all that follows */
     bool closing;
     char *folder;
@@ -44,16 +45,20 @@ struct workspace {
     struct tool *tools;
     const char *output;
     const char *earlier_output;
-    struct jobserver jobserver;
 };
 
+/* A tool that we may not signal is left running, since it might never end. */
 static void stop_tool(pid_t id) {
-    kill(id, SIGTERM);
-    for (unsigned waited = 0; waitpid(id, NULL, WNOHANG) == 0; waited++) {
-        if (waited == GRACE_MILLISECONDS)
-            kill(id, SIGKILL);
+    struct spawn_end end;
+    if (kill(id, SIGTERM) != 0)
+        return;
+    for (unsigned waited = 0; waited < GRACE_MILLISECONDS; waited++) {
+        if (spawn_collect(id, false, &end))
+            return;
         usleep(1000);
     }
+    if (kill(id, SIGKILL) == 0)
+        spawn_collect(id, true, &end);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
@@ -64,16 +69,24 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
+/* A build system would take half a file for a finished one. No job is left to report to. */
+static void restore_output(const struct workspace *workspace) {
+    const char *output = workspace->output;
+    if (!output || (workspace->earlier_output && rename(workspace->earlier_output, output) == 0))
+        return;
+    if (workspace->earlier_output)
+        (void)fprintf(stderr, "cannot restore %s from %s: %m\n", output, workspace->earlier_output);
+    if (unlink(output) != 0 && errno != ENOENT)
+        (void)fprintf(stderr, "cannot remove the unfinished %s: %m\n", output);
+}
+
 static void undo(struct workspace *workspace) {
     for (const struct tool *tool = workspace->tools; tool; tool = tool->next)
         stop_tool(tool->id);
     if (workspace->has_folder)
         nftw(workspace->folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-    if (workspace->earlier_output)
-        (void)rename(workspace->earlier_output, workspace->output);
-    else if (workspace->output)
-        unlink(workspace->output); /* a build system would take half a file for a finished one */
-    jobserver_return(&workspace->jobserver);
+    restore_output(workspace);
+    jobserver_give_all(&workspace->jobserver);
 }
 
 static void *watch_signals(void *argument) {
@@ -99,6 +112,7 @@ static void close_workspace(void *resource) {
     pthread_mutex_unlock(&workspace->lock);
     pthread_kill(workspace->watcher, SIGINT);
     pthread_join(workspace->watcher, NULL);
+    jobserver_close(&workspace->jobserver);
     pthread_sigmask(SIG_UNBLOCK, &workspace->signals, NULL);
 }
 
@@ -133,9 +147,12 @@ struct workspace *workspace_open(struct job *job, const struct wrapper_options *
         sigaddset(&workspace->signals, SIGHUP);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     pthread_sigmask(SIG_BLOCK, &workspace->signals, NULL);
+    jobserver_open(&workspace->jobserver, options->jobs ? NULL : getenv("MAKEFLAGS"));
     int fault = pthread_create(&workspace->watcher, NULL, watch_signals, workspace);
     if (fault) {
-        job_error(job, "cannot start a thread: %s", strerror(fault));
+        jobserver_close(&workspace->jobserver);
+        job_error(job, "cannot start a thread: %s%s", strerror(fault),
+                  limits_behind_errno(fault).text);
         return NULL;
     }
     arena_defer(job->arena, close_workspace, workspace);
@@ -212,43 +229,33 @@ void workspace_show(struct job *job, const struct workspace *workspace,
 
 /* Returns 0 or an errno. */
 static int start_tool(struct workspace *workspace, const char *const *words, struct tool *tool) {
-    posix_spawnattr_t attributes;
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    if (tool->error_stream)
-        posix_spawn_file_actions_adddup2(&actions, *tool->error_stream, STDERR_FILENO);
     pthread_mutex_lock(&workspace->lock);
-    int fault = posix_spawnp(&tool->id, words[0], &actions, &attributes, (char *const *)words,
-                             workspace->has_folder ? workspace->environment : environ);
+    struct spawn spawn = {words,
+                          .environment = workspace->has_folder ? workspace->environment : NULL,
+                          .descriptors[STDERR_FILENO] = tool->error_stream};
+    int fault = spawn_start(&spawn, &tool->id);
     if (!fault) {
         tool->next = workspace->tools;
         workspace->tools = tool;
     }
     pthread_mutex_unlock(&workspace->lock);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
     return fault;
 }
 
 /* The tool is reaped only under the lock, so that stop_tool never meets a reused id. */
-static int wait_for_tool(struct workspace *workspace, const struct tool *tool) {
+static struct spawn_end wait_for_tool(struct workspace *workspace, const struct tool *tool) {
     siginfo_t unused;
     while (waitid(P_PID, (id_t)tool->id, &unused, WEXITED | WNOWAIT) < 0 && errno == EINTR)
         continue;
     pthread_mutex_lock(&workspace->lock);
-    int status = 0;
-    waitpid(tool->id, &status, 0);
+    struct spawn_end end;
+    spawn_collect(tool->id, true, &end);
     struct tool **place = &workspace->tools;
     while (*place != tool)
         place = &(*place)->next;
     *place = tool->next;
     pthread_mutex_unlock(&workspace->lock);
-    return status;
+    return end;
 }
 
 static int start_with_response_file(struct job *job, struct workspace *workspace,
@@ -271,6 +278,18 @@ static const char *const *argument_vector(struct arena *arena, const string_vect
     return words.items;
 }
 
+/* Returns the status that a shell would. */
+static int report_end(struct job *job, const char *program, struct spawn_end end) {
+    if (!end.is_known)
+        job_error(job, "cannot learn whether %s has succeeded", program);
+    else if (end.signal)
+        job_error(job, "%s failed: %s%s", program, strsignal(end.signal),
+                  limits_behind_signal(end.signal).text);
+    else if (end.status)
+        job_error(job, "%s failed with exit status %d", program, end.status);
+    return !end.is_known ? EXIT_FAILURE : end.signal ? STATUS_OF_SIGNAL + end.signal : end.status;
+}
+
 int workspace_run(struct job *job, struct workspace *workspace, const string_vector *command) {
     workspace_show(job, workspace, command);
     if (workspace->options->dry_run)
@@ -282,32 +301,40 @@ int workspace_run(struct job *job, struct workspace *workspace, const string_vec
     if (fault == E2BIG)
         fault = start_with_response_file(job, workspace, command, tool);
     if (fault) {
-        job_error(job, "cannot run %s: %s", program, strerror(fault));
+        job_error(job, "cannot run %s: %s%s", program, strerror(fault),
+                  limits_behind_errno(fault).text);
         return EXIT_FAILURE;
     }
-    int status = wait_for_tool(workspace, tool);
-    if (WIFSIGNALED(status)) {
-        job_error(job, "%s failed: %s", program, strsignal(WTERMSIG(status)));
-        return STATUS_OF_SIGNAL + WTERMSIG(status);
-    }
-    if (WEXITSTATUS(status) != 0)
-        job_error(job, "%s failed with exit status %d", program, WEXITSTATUS(status));
-    return WEXITSTATUS(status);
+    return report_end(job, program, wait_for_tool(workspace, tool));
+}
+
+/* Returns 0 or an errno. */
+static int read_answer(struct arena *arena, int stream, const char **answer) {
+    struct stat status;
+    if (fstat(stream, &status) != 0)
+        return errno;
+    char *text = ARENA_ARRAY(arena, char, (size_t)status.st_size + 1);
+    *answer = text;
+    ssize_t size = pread(stream, text, (size_t)status.st_size, 0);
+    return size == status.st_size ? 0 : size < 0 ? errno : EIO;
 }
 
 bool workspace_ask(struct arena *arena, struct workspace *workspace, const string_vector *command,
                    const char **answer) {
     const char *const *words = argument_vector(arena, command);
-    int stream = memfd_create("answer", MFD_CLOEXEC);
-    struct tool tool = {.error_stream = &stream};
-    int fault = stream < 0 ? errno : start_tool(workspace, words, &tool);
-    bool succeeded = !fault && wait_for_tool(workspace, &tool) == 0;
-    char text[LONGEST_ANSWER];
-    ssize_t size = fault ? 0 : pread(stream, text, sizeof text, 0);
-    if (stream >= 0)
-        close(stream);
-    *answer = fault ? strerror(fault) : arena_copy(arena, text, (size_t)MAX(size, 0));
-    return succeeded;
+    struct tool tool = {.error_stream =
+                            descriptor_out_of_the_way(memfd_create("answer", MFD_CLOEXEC))};
+    int fault = tool.error_stream < 0 ? errno : start_tool(workspace, words, &tool);
+    struct spawn_end end = {0};
+    if (!fault) {
+        end = wait_for_tool(workspace, &tool);
+        fault = read_answer(arena, tool.error_stream, answer);
+    }
+    if (tool.error_stream >= 0)
+        close(tool.error_stream);
+    if (fault)
+        *answer = arena_format(arena, "%s%s", strerror(fault), limits_behind_errno(fault).text);
+    return !fault && end.is_known && !end.signal && !end.status;
 }
 
 const char *workspace_folder(const struct workspace *workspace) {
@@ -348,15 +375,6 @@ void workspace_accept_output(struct workspace *workspace) {
     pthread_mutex_unlock(&workspace->lock);
 }
 
-unsigned workspace_take_slots(struct workspace *workspace, unsigned wanted) {
-    pthread_mutex_lock(&workspace->lock);
-    unsigned jobs = jobserver_take(&workspace->jobserver, wanted);
-    pthread_mutex_unlock(&workspace->lock);
-    return jobs;
-}
-
-void workspace_return_slots(struct workspace *workspace) {
-    pthread_mutex_lock(&workspace->lock);
-    jobserver_return(&workspace->jobserver);
-    pthread_mutex_unlock(&workspace->lock);
+struct jobserver *workspace_jobserver(struct workspace *workspace) {
+    return &workspace->jobserver;
 }

@@ -45,8 +45,7 @@ const char *workspace_folder(const struct workspace *workspace);
 void workspace_protect_output(struct job *job, struct workspace *workspace, const char *path);
 void workspace_accept_output(struct workspace *workspace);
 
-/* Takes up to `wanted` of make's free job slots, and says how many jobs that allows. */
-unsigned workspace_take_slots(struct workspace *workspace, unsigned wanted);
-void workspace_return_slots(struct workspace *workspace);
+/* The one that all links of this process share. */
+struct jobserver *workspace_jobserver(struct workspace *workspace);
 
 #endif

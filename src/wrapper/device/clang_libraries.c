@@ -61,6 +61,9 @@ void add_clang_libraries(struct job *job, const struct wrapper *wrapper,
         return;
     }
     string_vector command = words_of_last_command(job, answer);
+    if (command.count == 0 && options.count)
+        job_error(job, "%s: %s does not say which libraries %s needs", link->arch,
+                  question.items[0], options.items[0]);
     for (size_t i = 1; i < command.count; i++) {
         const char *word = command.items[i];
         if (strcmp(word, "-o") == 0)

@@ -108,7 +108,6 @@ struct translation {
     struct job *job;
     const struct device_link *link;
     struct amdgpu_request request;
-    string_vector for_clang;
     bool saves_record;
     const char *record_format;
     const char *record_file;
@@ -202,7 +201,7 @@ static void apply(struct translation *translation, const struct rule *rule, cons
         add_features(translation, rule->text);
         break;
     case ASK_CLANG:
-        VECTOR_PUSH(arena, &translation->for_clang, option);
+        VECTOR_PUSH(arena, &translation->request.for_clang, option);
         break;
     case LINKER_ARGUMENTS:
         add_words(translation, split_at(arena, value, ','));
@@ -279,7 +278,7 @@ static bool may_search_for_libraries(const string_vector *words) {
     return false;
 }
 
-struct amdgpu_request make_amdgpu_request(struct job *job, const struct link_task *task) {
+struct amdgpu_request translate_amdgpu_options(struct job *job, const struct link_task *task) {
     const struct wrapper_options *options = &task->wrapper->options;
     const struct device_link *link = task->link;
     struct translation translation = {.job = job, .link = link, .record_format = "yaml"};
@@ -288,9 +287,13 @@ struct amdgpu_request make_amdgpu_request(struct job *job, const struct link_tas
     if (translation.saves_record)
         set_record_options(&translation, task);
     add_words(&translation, options_for_link(job->arena, &options->device_linker, link));
-    /* Starting clang takes longer than a small link, so most links do without it. */
-    string_vector *words = &translation.request.words;
-    if (translation.for_clang.count || may_search_for_libraries(words))
-        add_clang_libraries(job, task->wrapper, link, translation.for_clang, words);
     return translation.request;
+}
+
+/* Starting clang takes longer than a small link, so most links do without it. */
+struct amdgpu_request make_amdgpu_request(struct job *job, const struct link_task *task) {
+    struct amdgpu_request request = translate_amdgpu_options(job, task);
+    if (request.for_clang.count || may_search_for_libraries(&request.words))
+        add_clang_libraries(job, task->wrapper, task->link, request.for_clang, &request.words);
+    return request;
 }

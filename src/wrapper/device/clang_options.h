@@ -8,12 +8,16 @@
 
 struct amdgpu_request {
     struct link_options
-        options;         /* what follows from the target, and from our and clang's options */
-    string_vector words; /* what the user or the toolchain has spelled for the linker itself */
+        options;             /* what follows from the target, and from our and clang's options */
+    string_vector words;     /* what the user or the toolchain has spelled for the linker itself */
+    string_vector for_clang; /* the options that select libraries */
 };
 
 /* clang_options.c. Check job_ok afterwards. */
 struct amdgpu_request make_amdgpu_request(struct job *job, const struct link_task *task);
+
+/* The same without the toolchain's libraries, for which clang must be asked. */
+struct amdgpu_request translate_amdgpu_options(struct job *job, const struct link_task *task);
 
 /* clang_libraries.c: appends the library folders and the runtimes that clang would add to the link
  * under `options`, such as -fprofile-generate. */

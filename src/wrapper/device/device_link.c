@@ -2,12 +2,15 @@
 #include "wrapper/device/device_link.h"
 #include "driver/verification.h"
 #include "support/time_trace.h"
+#include "system/jobserver.h"
 #include "wrapper/command/triple.h"
+#include "wrapper/device/output_names.h"
 #include "wrapper/device/stock_link.h"
 
 struct link_batch {
     struct link_task common; /* without what differs from link to link */
     const device_link_vector *links;
+    const struct report_plan *reports;
     struct device_image *images;
 };
 
@@ -86,6 +89,7 @@ static void link_one(struct job *worker, void *shared, size_t index) {
     const struct device_link *link = &batch->links->items[index];
     struct link_task task = batch->common;
     task.link = link;
+    task.taken_reports = batch->reports->taken[index];
     task.image_name = image_name(worker->arena, task.wrapper, link->triple, link->arch);
     struct device_image *image = &batch->images[index];
     *image = (struct device_image){link->triple, link->arch, link->offload_kinds, .link = link,
@@ -109,24 +113,36 @@ static bool check_links(struct job *job, const struct wrapper_options *options,
            job_error(job, "--verify needs machine code, so it cannot go with --embed-bitcode");
 }
 
+/* A link takes slots for its workers as it goes, so none is kept here. */
+static unsigned count_free_slots(struct jobserver *jobserver, size_t wanted) {
+    unsigned count = 0;
+    while (count < wanted && jobserver_try(jobserver))
+        count++;
+    for (unsigned i = 0; i < count; i++)
+        jobserver_give(jobserver);
+    return MAX(count, 1);
+}
+
 const device_image_vector *link_devices(struct job *job, const struct wrapper *wrapper,
                                         const struct host_files *files,
-                                        const device_link_vector *links) {
+                                        const device_link_vector *links,
+                                        const struct report_plan *reports) {
     device_image_vector *images = ARENA_NEW(job->arena, device_image_vector);
     if (links->count == 0 || !check_links(job, &wrapper->options, links))
         return images;
     VECTOR_RESERVE(job->arena, images, links->count);
     images->count = links->count;
     job->threads = wrapper->options.jobs;
-    unsigned jobs = job_thread_count(job);
-    if (wrapper->options.use_jobserver)
-        jobs = workspace_take_slots(wrapper->workspace, jobs);
-    job->threads = wrapper->options.dry_run ? 1 : jobs; /* so that the commands come in order */
+    unsigned processors = job_thread_count(job);
+    unsigned side_by_side =
+        count_free_slots(workspace_jobserver(wrapper->workspace), MIN(links->count, processors));
+    job->threads =
+        wrapper->options.dry_run ? 1 : side_by_side; /* so that the commands come in order */
     struct link_batch batch = {
-        {wrapper, files, .command = job, .threads = (unsigned)MAX(jobs / links->count, 1)},
+        {wrapper, files, .command = job, .threads = processors / side_by_side},
         links,
+        reports,
         images->items};
     job_for_each(job, links->count, link_one, &batch);
-    workspace_return_slots(wrapper->workspace);
     return images;
 }

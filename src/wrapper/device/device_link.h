@@ -12,6 +12,7 @@ struct link_task {
     const char *image_name;
     const struct job *command; /* of the whole wrapper, for its progress handler */
     unsigned threads;
+    string_vector taken_reports; /* its reports whose files an earlier link writes */
 };
 
 /* link_amdgpu.c: sets the image's content and libraries. If the linker declines, it sets `declined`

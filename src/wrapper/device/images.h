@@ -19,10 +19,13 @@ struct device_image {
 
 typedef VECTOR(struct device_image) device_image_vector;
 
+struct report_plan;
+
 /* device_link.c: runs the links side by side. */
 const device_image_vector *link_devices(struct job *job, const struct wrapper *wrapper,
                                         const struct host_files *files,
-                                        const device_link_vector *links);
+                                        const device_link_vector *links,
+                                        const struct report_plan *reports);
 
 /* given_image.c: reads the files of "KIND=FILE" values, as if they had been linked. */
 const device_image_vector *read_given_images(struct job *job, const struct wrapper *wrapper,

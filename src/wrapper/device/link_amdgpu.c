@@ -4,6 +4,7 @@
 #include "lto/modules/lto.h"
 #include "support/input_file.h"
 #include "wrapper/device/clang_options.h"
+#include "wrapper/device/output_names.h"
 #include "wrapper/device/unused_definitions.h"
 
 #include <stdio.h>
@@ -50,6 +51,19 @@ static bool add_units(struct objlink_linker *linker, const unit_list *units, boo
     return true;
 }
 
+static bool give_inputs(const struct amdgpu_link *amdgpu, struct objlink_linker *linker) {
+    const struct link_task *task = amdgpu->task;
+    const string_vector *words = &amdgpu->request.words;
+    if (!linker_set_options(linker, &amdgpu->request.options, task->threads,
+                            workspace_jobserver(task->wrapper->workspace)) ||
+        !add_units(linker, &task->link->units, false) ||
+        !add_units(linker, &task->link->spare_units, true) ||
+        !objlink_linker_add_arguments(linker, words->count, words->items))
+        return false;
+    rename_taken_reports(amdgpu->job, task, linker_options(linker));
+    return true;
+}
+
 static void keep_results(const struct amdgpu_link *amdgpu, const struct objlink_linker *linker,
                          struct bytes image) {
     struct arena *arena = amdgpu->job->arena;
@@ -68,23 +82,17 @@ static void keep_refusal(const struct amdgpu_link *amdgpu, const struct refusal 
 }
 
 static bool run_linker(struct amdgpu_link *amdgpu) {
-    const struct device_link *link = amdgpu->link;
-    const string_vector *words = &amdgpu->request.words;
     struct objlink_linker *linker = objlink_linker_create(forward_message, amdgpu);
     if (!linker)
         arena_exhausted(amdgpu->job->arena);
     struct arena *scope = arena_child(amdgpu->job->arena);
     arena_defer(scope, destroy_linker, linker);
     objlink_linker_on_progress(linker, forward_progress);
-    struct unused_definitions unused = {.files = amdgpu->task->files, .link = link};
+    struct unused_definitions unused = {.files = amdgpu->task->files, .link = amdgpu->link};
     linker_set_undefined_hint(linker, explain_unused_definition, &unused);
     const void *image;
     size_t size;
-    bool linked = linker_set_options(linker, &amdgpu->request.options, amdgpu->task->threads) &&
-                  add_units(linker, &link->units, false) &&
-                  add_units(linker, &link->spare_units, true) &&
-                  objlink_linker_add_arguments(linker, words->count, words->items) &&
-                  objlink_link_to_memory(linker, &image, &size);
+    bool linked = give_inputs(amdgpu, linker) && objlink_link_to_memory(linker, &image, &size);
     if (linked)
         keep_results(amdgpu, linker, bytes_of(image, size));
     else if (linker_declined(linker))

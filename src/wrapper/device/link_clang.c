@@ -1,5 +1,6 @@
 /* Links device code by running clang, which knows each target's own linker. */
 #include "support/input_file.h"
+#include "system/jobserver.h"
 #include "wrapper/command/programs.h"
 #include "wrapper/command/triple.h"
 #include "wrapper/device/stock_link.h"
@@ -116,6 +117,18 @@ static const char *linker_that_clang_needs(enum triple_family family) {
                                     : NULL;
 }
 
+/* Other links run beside this one, and their workers take slots too. */
+static bool run_in_slot(struct job *job, struct workspace *workspace,
+                        const string_vector *command) {
+    enum { PATIENCE_MILLISECONDS = 10 }; /* nothing signals that our own slot has come free */
+    struct jobserver *jobserver = workspace_jobserver(workspace);
+    while (!jobserver_try(jobserver))
+        jobserver_await(jobserver, PATIENCE_MILLISECONDS);
+    int status = workspace_run(job, workspace, command);
+    jobserver_give(jobserver);
+    return status == 0;
+}
+
 bool link_with_clang(struct job *job, const struct link_task *task, const struct refusal *refusal,
                      struct device_image *image) {
     const struct wrapper *wrapper = task->wrapper;
@@ -142,6 +155,6 @@ bool link_with_clang(struct job *job, const struct link_task *task, const struct
     if (family == TRIPLE_CPU)
         add_host_libraries(&command, task);
     add_options(&command, &wrapper->options, link);
-    return workspace_run(job, wrapper->workspace, &command.words) == 0 &&
+    return run_in_slot(job, wrapper->workspace, &command.words) &&
            workspace_read(job, wrapper->workspace, command.words.items[0], path, &image->content);
 }

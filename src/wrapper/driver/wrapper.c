@@ -3,6 +3,7 @@
 #include "wrapper/driver/wrapper.h"
 
 #include "wrapper/check/entry_check.h"
+#include "wrapper/device/output_names.h"
 #include "wrapper/driver/hand_over.h"
 #include "wrapper/host/host_link.h"
 #include "wrapper/host/relocatable.h"
@@ -45,6 +46,7 @@ static bool make_images(struct run *run, const struct wrapper *wrapper, struct p
     PHASE(const struct host_files *,   files,   extract_device_code,  listed);
     PHASE(const struct host_members *, members, predict_host_members, wrapper, files);
     if (wrapper->options.override_images.count) {
+        check_output_names(run->job, wrapper, files, &(device_link_vector){0});
         PHASE(const device_image_vector *, given, read_given_images, wrapper, &wrapper->options.override_images);
         *program = (struct program){wrapper, files, members, given};
         return true;
@@ -54,7 +56,8 @@ static bool make_images(struct run *run, const struct wrapper *wrapper, struct p
     run->stock_command = plan_hand_over(run->job, wrapper, files, links);
     if (run->stock_command.count || !job_ok(run->job))
         return job_ok(run->job);
-    const device_image_vector *images = link_devices(run->job, wrapper, files, links);
+    PHASE(const struct report_plan *,  reports, check_output_names,   wrapper, files, links);
+    const device_image_vector *images = link_devices(run->job, wrapper, files, links, reports);
     if (!check_stamps(run->job, &listed->stamps)) /* also after an error, of which it may be the cause */
         return false;
     trace_links(run, images);
@@ -81,7 +84,7 @@ static bool link_program(struct run *run, const struct program *program) {
         check_stamps(job, &program->files->listed->stamps);
     if (!job_ok(job) || !check_linked_entries(job, program) ||
         (needs_seal && !seal_relocatable_output(job, wrapper))) {
-        discard_host_output(wrapper, link);
+        discard_host_output(job, wrapper, link);
         return false;
     }
     end_step(run, "Execute host linker", start);
@@ -98,6 +101,7 @@ static bool hand_over(struct run *run, const struct wrapper *wrapper) {
 static bool write_output(struct run *run, const struct wrapper *wrapper) {
     const struct wrapper_options *options = &wrapper->options;
     if (options->embed_images.count) {
+        check_output_names(run->job, wrapper, &(struct host_files){0}, &(device_link_vector){0});
         PHASE(const device_image_vector *, given, read_given_images, wrapper,
               &options->embed_images);
         run->output = write_jit_module(run->job, wrapper, given, &run->trace);

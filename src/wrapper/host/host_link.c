@@ -5,6 +5,7 @@
 #include "wrapper/host/dependency_file.h"
 #include "wrapper/host/profile_runtime.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -108,8 +109,8 @@ struct host_link link_host(struct job *job, const struct wrapper *wrapper,
 }
 
 /* The workspace does not protect an output that is a symbolic link. */
-void discard_host_output(const struct wrapper *wrapper, struct host_link link) {
+void discard_host_output(struct job *job, const struct wrapper *wrapper, struct host_link link) {
     if (!link.overwrites_input && !wrapper->options.dry_run &&
-        is_regular_file(wrapper->host.output))
-        (void)remove(wrapper->host.output);
+        is_regular_file(wrapper->host.output) && remove(wrapper->host.output) != 0)
+        job_error(job, "cannot remove the faulty %s: %s", wrapper->host.output, strerror(errno));
 }

@@ -15,6 +15,6 @@ struct host_link link_host(struct job *job, const struct wrapper *wrapper,
                            const string_vector *objects);
 
 /* For when the host linker has succeeded, and a later step has not. */
-void discard_host_output(const struct wrapper *wrapper, struct host_link link);
+void discard_host_output(struct job *job, const struct wrapper *wrapper, struct host_link link);
 
 #endif

@@ -1,0 +1,169 @@
+#include "wrapper/device/output_names.h"
+
+#include "support/map.h"
+#include "wrapper/command/triple.h"
+#include "wrapper/device/clang_options.h"
+
+#include <limits.h>
+
+enum { REPORT_KINDS = 8 };
+
+struct report_paths {
+    const char **items[REPORT_KINDS];
+};
+
+struct claim {
+    const char *path;
+    const struct device_link *link; /* NULL for a file of the wrapper's or the host linker's */
+};
+
+struct names {
+    struct job *job;
+    const struct wrapper *wrapper;
+    const struct host_files *files;
+    struct map claims; /* by identity */
+};
+
+static struct report_paths reports_of(struct link_options *options) {
+    struct report_options *report = &options->report;
+    return (struct report_paths){{&report->json, &report->map, &report->call_graph,
+                                  &report->why_extract, &report->dependency_file,
+                                  &report->time_trace, &report->reproduce,
+                                  &options->lto.remarks_file}};
+}
+
+static bool is_same_file(const char *path, const struct stat *other) {
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_dev == other->st_dev &&
+           status.st_ino == other->st_ino;
+}
+
+static bool is_given_image(const string_vector *values, const struct stat *file) {
+    for (size_t i = 0; i < values->count; i++)
+        if (strchr(values->items[i], '=') && is_same_file(strchr(values->items[i], '=') + 1, file))
+            return true;
+    return false;
+}
+
+static bool is_input(const struct names *names, const struct stat *file) {
+    const struct wrapper *wrapper = names->wrapper;
+    for (size_t i = 0; i < wrapper->host.inputs.count; i++)
+        if (wrapper->host.inputs.items[i].form != INPUT_BY_LIBRARY &&
+            is_same_file(wrapper->host.inputs.items[i].name, file))
+            return true;
+    for (size_t i = 0; i < names->files->count; i++)
+        if (names->files->items[i].listed->kind == HOST_SHARED_OBJECT &&
+            is_same_file(names->files->items[i].listed->name, file))
+            return true;
+    const file_stamp_vector *stamps = names->files->count ? &names->files->listed->stamps : NULL;
+    for (size_t i = 0; stamps && i < stamps->count; i++)
+        if (stamps->items[i].status.st_dev == file->st_dev &&
+            stamps->items[i].status.st_ino == file->st_ino)
+            return true;
+    return is_given_image(&wrapper->options.override_images, file) ||
+           is_given_image(&wrapper->options.embed_images, file);
+}
+
+/* The same text for each way to spell the path, whether the file exists or not. */
+static const char *identity_of(struct arena *arena, const char *path) {
+    char resolved[PATH_MAX];
+    if (realpath(path, resolved))
+        return arena_format(arena, "%s", resolved);
+    const char *folder = path_folder(arena, path);
+    return arena_format(arena, "%s/%s", realpath(folder, resolved) ? resolved : folder,
+                        basename(path));
+}
+
+/* A stream, or a file that is reached through a descriptor, is added to and never replaced. */
+static bool is_replaced(const char *path) {
+    struct stat status;
+    return path && *path && strcmp(path, "-") != 0 && !starts_with(path, "/dev/std") &&
+           !starts_with(path, "/dev/fd/") && !starts_with(path, "/proc/self/fd/") &&
+           (stat(path, &status) != 0 || S_ISREG(status.st_mode));
+}
+
+static void refuse_input(const struct names *names, const char *path) {
+    struct stat status;
+    if (is_replaced(path) && stat(path, &status) == 0 && is_input(names, &status))
+        job_error(names->job, "cannot write %s, which is an input of the link", path);
+}
+
+/* Returns true if another link has claimed the file. */
+static bool claim(struct names *names, const char *path, const struct device_link *link) {
+    struct arena *arena = names->job->arena;
+    if (!is_replaced(path))
+        return false;
+    void **slot = map_slot(arena, &names->claims, bytes_of_string(identity_of(arena, path)));
+    const struct claim *earlier = *slot;
+    if (earlier && earlier->link && earlier->link != link)
+        return true;
+    if (earlier)
+        return job_error(names->job, "cannot write %s, since another output goes to %s", path,
+                         earlier->path);
+    struct claim *added = *slot = ARENA_NEW(arena, struct claim);
+    *added = (struct claim){path, link};
+    return false;
+}
+
+static string_vector claim_reports(struct names *names, const struct device_link *link) {
+    struct arena *arena = names->job->arena;
+    struct job quiet = {.arena =
+                            arena}; /* the link itself reports what is wrong with its options */
+    struct link_task task = {names->wrapper, names->files, link,
+                             .image_name =
+                                 image_name(arena, names->wrapper, link->triple, link->arch)};
+    struct amdgpu_request request = translate_amdgpu_options(&quiet, &task);
+    link_options_parse(&quiet, &request.options, request.words.count, request.words.items);
+    struct report_paths reports = reports_of(&request.options);
+    string_vector taken = {0};
+    for (size_t i = 0; i < REPORT_KINDS; i++) {
+        const char *path = *reports.items[i];
+        bool is_taken = claim(names, path, link);
+        if (is_taken) {
+            VECTOR_PUSH(arena, &taken, path);
+            path = arena_format(arena, "%s.%s", path, link->arch);
+            claim(names, path, link);
+        }
+        refuse_input(names, path);
+    }
+    return taken;
+}
+
+const struct report_plan *check_output_names(struct job *job, const struct wrapper *wrapper,
+                                             const struct host_files *files,
+                                             const device_link_vector *links) {
+    const struct wrapper_options *options = &wrapper->options;
+    struct names names = {job, wrapper, .files = files};
+    /* Whether the program may replace an input is for the host linker to say. */
+    if (options->fatbin_only || options->embed_images.count)
+        refuse_input(&names, wrapper->host.output);
+    claim(&names, wrapper->host.output, NULL);
+    const char *others[] = {wrapper->host.dependency_file, options->time_trace};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        refuse_input(&names, others[i]);
+        claim(&names, others[i], NULL);
+    }
+    string_vector *taken = ARENA_ARRAY(job->arena, string_vector, links->count);
+    for (size_t i = 0; i < links->count && job_ok(job); i++)
+        if (triple_family(links->items[i].triple) == TRIPLE_AMDGPU)
+            taken[i] = claim_reports(&names, &links->items[i]);
+    struct report_plan *plan = ARENA_NEW(job->arena, struct report_plan);
+    plan->taken = taken;
+    return plan;
+}
+
+void rename_taken_reports(struct job *job, const struct link_task *task,
+                          struct link_options *options) {
+    struct report_paths reports = reports_of(options);
+    for (size_t t = 0; t < task->taken_reports.count; t++) {
+        const char *path = task->taken_reports.items[t];
+        const char *own = arena_format(job->arena, "%s.%s", path, task->link->arch);
+        for (size_t i = 0; i < REPORT_KINDS; i++)
+            if (*reports.items[i] && strcmp(*reports.items[i], path) == 0)
+                *reports.items[i] = own;
+        job_warning(job,
+                    "%s: the link for another target writes %s, so this one writes %s; {target} in "
+                    "the name gives each a file",
+                    task->link->arch, path, own);
+    }
+}
