@@ -2,9 +2,9 @@
 
 #include "amdgpu/abi/elf_abi.h"
 #include "amdgpu/abi/target_id.h"
+#include "format/subarch.h"
 #include "support/split.h"
 
-#include <ctype.h>
 #include <sys/utsname.h>
 
 enum { ELF_LOONGARCH = 258 }; /* not in older C libraries */
@@ -51,17 +51,16 @@ enum triple_family triple_family(const char *triple) {
     return machine ? machine->family : TRIPLE_UNKNOWN;
 }
 
-/* The version is MAJOR, MAJOR.MINOR, or MAJOR.MINOR and the stepping. Only the last form is one
- * processor; the others are families. */
 const char *triple_processor(struct arena *arena, const char *triple) {
-    if (!starts_with(triple, "amdgpu") || !isdigit((unsigned char)triple[strlen("amdgpu")]))
-        return "";
-    string_vector version = split_at(arena, triple_machine(arena, triple) + strlen("amdgpu"), '.');
-    if (version.count == 1)
-        return arena_format(arena, "gfx%s-generic", version.items[0]);
-    bool is_family = strlen(version.items[1]) == 1;
-    return arena_format(arena, "gfx%s%s%s%s", version.items[0], is_family ? "-" : "",
-                        version.items[1], is_family ? "-generic" : "");
+    struct bytes subarch = triple_subarch(triple);
+    const char *processor = subarch_processor(arena, triple);
+    if (*processor || subarch.size == 0)
+        return processor;
+    string_vector version = split_at(arena, arena_copy(arena, subarch.data, subarch.size), '.');
+    if (version.count < 2)
+        return arena_format(arena, "gfx%.*s-generic", (int)subarch.size,
+                            (const char *)subarch.data);
+    return arena_format(arena, "gfx%s-%s-generic", version.items[0], version.items[1]);
 }
 
 const char *triple_machine(struct arena *arena, const char *triple) {

@@ -250,6 +250,8 @@ static void set_own_options(struct translation *translation, const struct link_t
     const struct target_name *target = &task->link->name;
     struct link_options *options = &translation->request.options;
     link_options_init(options);
+    if (task->link->has_siblings) /* --time-trace and --save-temps name their files after it */
+        options->output.path = task->image_name;
     options->may_decline = task->wrapper->stands_in;
     options->select.gc_sections = true; /* what LTO would have dropped */
     if (*target->processor)

@@ -3,6 +3,7 @@
  * its own, since an image of such units alone would lack the kernels of the others. */
 #include "wrapper/plan/targets.h"
 
+#include "format/subarch.h"
 #include "support/map.h"
 #include "wrapper/command/triple.h"
 
@@ -150,13 +151,45 @@ static bool needs_own_link(const struct plan *plan, const struct target_id *id) 
     return id->wanted;
 }
 
+/* Bitcode in an archive that is built for a family serves each of its processors, as it does in the
+ * stock wrapper (llvm-project 209563). */
+static bool serves_through_family(struct arena *arena, const struct device_unit *unit,
+                                  struct target_id id, const struct target_id *target) {
+    const char *processor = target->name.processor;
+    if (!unit->optional || triple_subarch(unit->image.triple).size == 0 ||
+        file_kind_of(unit->image.content) != FILE_BITCODE ||
+        strcmp(id.name.processor, triple_processor(arena, unit->image.triple)) != 0 ||
+        !processor_by_name(bytes_of_string(processor)) ||
+        !triple_covers_processor(arena, unit->image.triple, processor))
+        return false;
+    id.name.processor = processor;
+    return runs_on(&id, target);
+}
+
+static const struct target_id *id_of(const struct plan *plan, const struct device_unit *unit) {
+    return plan->id_of_unit[unit - plan->units->items];
+}
+
+/* A file's code for the processor itself comes before its code for the family. */
+static bool goes_into(const struct plan *plan, const struct device_unit *unit,
+                      const struct target_id *target) {
+    if (runs_on(id_of(plan, unit), target))
+        return true;
+    if (!serves_through_family(plan->job->arena, unit, *id_of(plan, unit), target))
+        return false;
+    for (size_t i = 0; i < unit->file->unit_count; i++)
+        if (runs_on(id_of(plan, &unit->file->units[i]), target))
+            return false;
+    return true;
+}
+
 /* The linked units decide the image's features, so that an unused library for xnack+
  * does not tie the program to xnack+. */
 static bool fill_link(struct plan *plan, const struct target_id *target, struct device_link *link) {
     struct arena *arena = plan->job->arena;
     unit_list suitable = {0};
     for (size_t i = 0; i < plan->units->count; i++)
-        if (runs_on(plan->id_of_unit[i], target))
+        if (goes_into(plan, &plan->units->items[i], target))
             VECTOR_PUSH(arena, &suitable, &plan->units->items[i]);
     struct device_members members;
     if (!choose_device_members(plan->job, plan->host, &suitable, &members))
@@ -166,13 +199,15 @@ static bool fill_link(struct plan *plan, const struct target_id *target, struct 
     link->name.processor = target->name.processor;
     for (size_t i = 0; i < link->units.count; i++) {
         const struct device_unit *unit = link->units.items[i];
-        target_name_narrow(&link->name, &plan->id_of_unit[unit - plan->units->items]->name);
+        struct target_name features = id_of(plan, unit)->name;
+        features.processor = "";
+        target_name_narrow(&link->name, &features);
         link->offload_kinds |= unit->image.offload_kind;
     }
     link->arch = target_name_id(arena, &link->name);
     const struct target_id image = {.triple = link->triple, .name = link->name};
     for (size_t i = 0; i < members.spare.count; i++)
-        if (runs_on(plan->id_of_unit[members.spare.items[i] - plan->units->items], &image))
+        if (goes_into(plan, members.spare.items[i], &image))
             VECTOR_PUSH(arena, &link->spare_units, members.spare.items[i]);
     return true;
 }
@@ -240,7 +275,8 @@ bool unit_suits_link(struct arena *arena, const struct device_unit *unit,
                      const struct device_link *link) {
     const struct target_id target = {.triple = link->triple, .name = link->name};
     struct target_id id = {.triple = canonical_triple(unit->image.triple)};
-    return unit_target(arena, unit, &id.name) && runs_on(&id, &target);
+    return unit_target(arena, unit, &id.name) &&
+           (runs_on(&id, &target) || serves_through_family(arena, unit, id, &target));
 }
 
 bool file_suits_link(struct arena *arena, const struct host_file *file,
