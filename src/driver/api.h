@@ -2,9 +2,9 @@
 #ifndef DRIVER_API_H
 #define DRIVER_API_H
 
+#include "diagnose/undefined_symbols.h"
 #include "driver/options.h"
 #include "driver/refusal.h"
-#include "select/undefined_symbols.h"
 
 /* The first call on a new linker. `options` has no inputs, and sets only what option_words spells,
  * so that --reproduce can. What it points to must outlive the linker. Arguments may follow. */

@@ -4,8 +4,8 @@
 #define SELECT_SCAN_RELOCATIONS_H
 
 #include "amdgpu/abi/relocation.h"
+#include "diagnose/undefined_symbols.h"
 #include "select/selection.h"
-#include "select/undefined_symbols.h"
 
 struct dynamic_needs {
     symbol_vector got;

@@ -1,6 +1,6 @@
 /* Finds the definition that an undefined symbol may have been meant for. */
-#ifndef SELECT_NEAR_MATCH_H
-#define SELECT_NEAR_MATCH_H
+#ifndef DIAGNOSE_NEAR_MATCH_H
+#define DIAGNOSE_NEAR_MATCH_H
 
 #include "resolve/resolution.h"
 

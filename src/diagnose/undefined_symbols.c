@@ -1,8 +1,8 @@
-#include "select/undefined_symbols.h"
+#include "diagnose/undefined_symbols.h"
 
+#include "diagnose/near_match.h"
+#include "diagnose/source_lines.h"
 #include "names/names.h"
-#include "select/near_match.h"
-#include "select/source_lines.h"
 
 #include <inttypes.h>
 

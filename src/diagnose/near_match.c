@@ -1,4 +1,4 @@
-#include "select/near_match.h"
+#include "diagnose/near_match.h"
 
 #include "names/names.h"
 #include "support/spelling.h"

@@ -1,7 +1,7 @@
 /* An object's debug information, in the form that a DWARF reader takes. libdw does not know
  * AMDGPU's relocations, so we apply them. */
-#ifndef SELECT_DEBUG_IMAGE_H
-#define SELECT_DEBUG_IMAGE_H
+#ifndef DIAGNOSE_DEBUG_IMAGE_H
+#define DIAGNOSE_DEBUG_IMAGE_H
 
 #include "input/object.h"
 

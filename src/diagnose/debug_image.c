@@ -1,4 +1,4 @@
-#include "select/debug_image.h"
+#include "diagnose/debug_image.h"
 
 #include "amdgpu/abi/relocation.h"
 

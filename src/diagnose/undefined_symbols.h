@@ -1,6 +1,6 @@
 /* The errors for undefined symbols. */
-#ifndef SELECT_UNDEFINED_SYMBOLS_H
-#define SELECT_UNDEFINED_SYMBOLS_H
+#ifndef DIAGNOSE_UNDEFINED_SYMBOLS_H
+#define DIAGNOSE_UNDEFINED_SYMBOLS_H
 
 #include "amdgpu/facts/facts.h"
 

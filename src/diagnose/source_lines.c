@@ -1,6 +1,6 @@
-#include "select/source_lines.h"
+#include "diagnose/source_lines.h"
 
-#include "select/debug_image.h"
+#include "diagnose/debug_image.h"
 #include "support/map.h"
 
 #include <dlfcn.h>
@@ -45,7 +45,7 @@ struct reader {
 };
 
 static bool load_libdw(struct libdw *libdw) {
-    void *handle = dlopen("libdw.so.1", RTLD_LAZY | RTLD_LOCAL);
+    void *handle = dlopen("libdw.so.1", RTLD_NOW | RTLD_LOCAL);
     if (!handle)
         return false;
     bool complete = true;
@@ -165,8 +165,6 @@ static const char *line_of(struct search *search, const struct source_place *pla
 
 static void write_answers(void *argument) {
     struct search *search = argument;
-    if (!load_libdw(&search->libdw))
-        return;
     for (size_t i = 0; i < search->places.count; i++) {
         const char *line = line_of(search, search->places.items[i]);
         if (dprintf(search->answers, "%s%c", line ? line : "", '\0') < 0)
@@ -203,12 +201,17 @@ void find_source_lines(struct arena *arena, source_place_vector places) {
     struct search *search = ARENA_NEW(arena, struct search);
     *search = (struct search){.places = places, .answers = -1};
     arena_defer(arena, close_answers, search);
+    /* Another thread may be inside the dynamic loader at the fork, so the child must not enter it.
+     */
+    if (!load_libdw(&search->libdw))
+        return;
     search->answers = memfd_create("source-lines", MFD_CLOEXEC);
     if (search->answers < 0)
         return;
     pid_t child = fork();
     if (child == 0)
         _exit(arena_guard(&search->arena, write_answers, search) ? EXIT_SUCCESS : EXIT_FAILURE);
+    /* Where SIGCHLD is ignored, this fails, but only once the child has ended. */
     while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
         continue;
     read_answers(arena, search);

@@ -1,8 +1,8 @@
 /* Finds the source lines of places in objects, for errors. libdw reads the DWARF. It is loaded only
  * then, so that a link which succeeds does not pay for it. It runs in a child process, since it
  * exits when it runs out of memory, which our library must not. */
-#ifndef SELECT_SOURCE_LINES_H
-#define SELECT_SOURCE_LINES_H
+#ifndef DIAGNOSE_SOURCE_LINES_H
+#define DIAGNOSE_SOURCE_LINES_H
 
 #include "input/object.h"
 
