@@ -103,15 +103,12 @@ static void destroy_zone(void *zone) {
     msgpack_zone_destroy(zone);
 }
 
-/* The zone's room is in the arena, whose huge pages spare the faults of malloc's. zone.h allocates
- * inline from these two members, so they are part of the library's ABI. */
+/* One chunk holds all the values. */
 static msgpack_zone *zone_for(struct arena *arena, size_t values) {
     msgpack_zone *zone = ARENA_NEW(arena, msgpack_zone);
-    if (!msgpack_zone_init(zone, sizeof(msgpack_object)))
+    if (!msgpack_zone_init(zone, values * sizeof(msgpack_object)))
         arena_exhausted(arena);
     arena_defer(arena, destroy_zone, zone);
-    zone->chunk_list.ptr = (char *)ARENA_ARRAY(arena, msgpack_object, values);
-    zone->chunk_list.free = values * sizeof(msgpack_object);
     return zone;
 }
 
