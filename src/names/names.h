@@ -32,6 +32,7 @@ struct name_spellings spellings_of(struct arena *arena, const char *symbol);
 struct name_index {
     VECTOR(struct indexed_name) symbols;
     struct map by_spelling;
+    struct shortcuts *shortcuts; /* for globs and tags, once there have been many */
 };
 
 /* The index borrows `symbol`. */
@@ -46,6 +47,9 @@ id_vector name_index_find(struct arena *arena, const struct name_index *index, c
  * as a glob, since the "*" of "f(int*)" is not meant as one. */
 id_vector name_index_match(struct arena *arena, const struct name_index *index,
                            const char *pattern);
+
+/* The symbols that name_index_match tries a glob on. The index must not be empty. */
+id_vector name_index_candidates(const struct name_index *index, const char *glob);
 
 /* A tag is "#" and the first hexadecimal digits of a hash of the symbol. It ends a name that is
  * too short to find the symbol by. */

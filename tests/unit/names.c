@@ -118,6 +118,24 @@ static void a_short_name_finds_its_symbol_alone(void) {
     CU_ASSERT(longer_tags > 0);
 }
 
+static void many_globs_try_few_symbols_each(void) {
+    enum { COUNT = 5000 };
+    struct name_index index = {0};
+    for (int i = 0; i < COUNT; i++)
+        name_index_add(test_arena, &index, arena_format(test_arena, "_ZN5space6k%05dEPi", i));
+    size_t tried = 0;
+    for (uint32_t i = 0; i < COUNT; i++) {
+        const char *glob = arena_format(test_arena, "sp?ce::*k%05u(*", i);
+        id_vector found = name_index_match(test_arena, &index, glob);
+        CU_ASSERT(found.count == 1 && found.items[0] == i);
+        tried += name_index_candidates(&index, glob).count;
+    }
+    CU_ASSERT(tried < (size_t)COUNT * COUNT / 100);
+    CU_ASSERT_EQUAL(name_index_match(test_arena, &index, "*k0001[0123](*").count, 4);
+    CU_ASSERT_EQUAL(name_index_match(test_arena, &index, "*k\\00012*").count, 1);
+    CU_ASSERT_EQUAL(name_index_match(test_arena, &index, "*").count, COUNT);
+}
+
 static void names_cannot_steer_a_terminal(void) {
     CU_ASSERT_STRING_EQUAL(printable(test_arena, "a\x1b[2J\n\xc3\xa9\xff\xc2\x9b"),
                            "a?[2J?\xc3\xa9\x3f\x3f\x3f");
@@ -128,4 +146,4 @@ UNIT_TESTS(TEST(only_mangled_names_change), TEST(a_name_that_explodes_stays_mang
            TEST(a_name_matches_in_any_spelling), TEST(a_hash_of_any_form_is_set_apart),
            TEST(the_plain_name_matches_where_the_demangler_fails),
            TEST(outlines_keep_their_brackets_balanced), TEST(a_short_name_finds_its_symbol_alone),
-           TEST(names_cannot_steer_a_terminal));
+           TEST(many_globs_try_few_symbols_each), TEST(names_cannot_steer_a_terminal));
