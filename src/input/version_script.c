@@ -2,6 +2,8 @@
 
 #include "format/script_lexer.h"
 
+#include <strings.h>
+
 enum { LONGEST_QUOTE = 60 };
 
 struct parser {
@@ -57,21 +59,37 @@ static bool end_item(struct parser *parser) {
     return script_token_is(parser->lexer.token, "}") || expect(parser, ";");
 }
 
+/* After "extern": pushes whether the block's names are demangled. */
+static bool open_extern_block(struct parser *parser, id_vector *languages) {
+    const char *language = script_token_text(parser->job->arena, parser->lexer.token);
+    bool is_demangled = strcasecmp(language, "C++") == 0;
+    if (!is_demangled && strcasecmp(language, "C") != 0)
+        return unexpected(parser, "\"C\" or \"C++\"");
+    script_take(&parser->lexer);
+    VECTOR_PUSH(parser->job->arena, languages, is_demangled);
+    return expect(parser, "{");
+}
+
+/* Blocks nest, and the innermost language counts. */
 static bool read_extern_block(struct parser *parser, bool is_local) {
     struct script_lexer *lexer = &parser->lexer;
-    bool is_demangled = bytes_equal(lexer->token.text, bytes_of_string("C++"));
-    if (!is_demangled && !bytes_equal(lexer->token.text, bytes_of_string("C")))
-        return unexpected(parser, "\"C\" or \"C++\"");
-    script_take(lexer);
-    if (!expect(parser, "{"))
-        return false;
-    while (!script_skip(lexer, "}")) {
+    id_vector languages = {0};
+    bool valid = open_extern_block(parser, &languages);
+    while (valid && languages.count) {
+        if (script_skip(lexer, "}")) {
+            valid = --languages.count == 0 || end_item(parser);
+            continue;
+        }
         if (!script_token_is_name(lexer->token))
             return unexpected(parser, "a name or '}'");
-        if (!add_pattern(parser, script_take(lexer), is_local, is_demangled) || !end_item(parser))
-            return false;
+        struct script_token word = script_take(lexer);
+        if (script_token_is(word, "extern") && script_token_is_name(lexer->token))
+            valid = open_extern_block(parser, &languages);
+        else
+            valid = add_pattern(parser, word, is_local, languages.items[languages.count - 1]) &&
+                    end_item(parser);
     }
-    return true;
+    return valid;
 }
 
 static bool read_node_body(struct parser *parser) {
@@ -109,7 +127,7 @@ static bool read_node(struct parser *parser) {
 
 bool version_script_read(struct job *job, const struct input_file *file,
                          version_pattern_vector *patterns) {
-    struct parser parser = {job, file->path, script_start(file->content, "{};:,"), patterns};
+    struct parser parser = {job, file->path, script_start(file->content, "{};:,#"), patterns};
     do {
         if (!read_node(&parser))
             return false;

@@ -11,6 +11,8 @@ struct matcher {
     struct map exact[2]; /* by `is_demangled` */
     VECTOR(const struct version_pattern *) globs;
     bool demangles;
+    const char *first_kernel;
+    bool keeps_kernel;
 };
 
 struct verdict {
@@ -59,15 +61,46 @@ static struct verdict match(const struct matcher *matcher, const char *name) {
 }
 
 /* A script that exports a kernel means its descriptor too, without which it cannot be launched. */
-static bool is_made_local(const struct matcher *matcher, const struct symbol *symbol) {
-    struct verdict verdict = match(matcher, symbol->name);
-    if (verdict.is_local && symbol_is_descriptor(symbol)) {
-        size_t length = symbol->name_size - strlen(AMDGPU_DESCRIPTOR_SUFFIX);
-        struct verdict kernel = match(matcher, arena_copy(matcher->arena, symbol->name, length));
-        if (!kernel.is_local)
-            weigh(&verdict, kernel.kind, false);
-    }
+static bool is_kernel_made_local(const struct matcher *matcher, const char *name) {
+    struct verdict verdict =
+        match(matcher, arena_format(matcher->arena, "%s" AMDGPU_DESCRIPTOR_SUFFIX, name));
+    struct verdict kernel = verdict.is_local ? match(matcher, name) : verdict;
+    if (!kernel.is_local)
+        weigh(&verdict, kernel.kind, false);
     return verdict.is_local;
+}
+
+/* The kernel that a symbol stands for, or NULL. Bitcode has no descriptors yet. */
+static const char *kernel_of(struct arena *arena, const struct symbol *symbol) {
+    const struct bitcode_module *module = symbol->object->module;
+    if (module)
+        return module->symbols.items[symbol->index - 1].is_kernel ? symbol->name : NULL;
+    return symbol_is_descriptor(symbol)
+               ? arena_copy(arena, symbol->name,
+                            symbol->name_size - strlen(AMDGPU_DESCRIPTOR_SUFFIX))
+               : NULL;
+}
+
+/* The runtime's own kernels stay whatever the script says. */
+static bool is_made_local(struct matcher *matcher, const struct symbol *symbol) {
+    const char *kernel = kernel_of(matcher->arena, symbol);
+    bool drops_kernel = kernel && is_kernel_made_local(matcher, kernel);
+    if (kernel && !starts_with(kernel, "amdgcn.device.")) {
+        matcher->keeps_kernel |= !drops_kernel;
+        matcher->first_kernel = matcher->first_kernel ? matcher->first_kernel : kernel;
+    }
+    return symbol_is_descriptor(symbol) ? drops_kernel : match(matcher, symbol->name).is_local;
+}
+
+static void check_kernel_remains(struct job *job, const struct matcher *matcher) {
+    if (!matcher->first_kernel || matcher->keeps_kernel)
+        return;
+    bool is_mangled = starts_with(matcher->first_kernel, "_Z");
+    job_error(job,
+              "%s: the version script makes every kernel local, such as '%s', so the image would "
+              "have none%s",
+              matcher->patterns->items[0].path, display_name(job, matcher->first_kernel),
+              is_mangled && !matcher->demangles ? "; C++ names go inside extern \"C++\" { }" : "");
 }
 
 /* A name that only an archive offers counts as defined, as it does for ld.lld. */
@@ -104,7 +137,8 @@ void apply_version_script(struct resolver *resolver, const version_pattern_vecto
                 symbol->visibility = STV_HIDDEN;
         }
     }
-    /* Bitcode has no descriptors yet. */
+    check_kernel_remains(resolver->job, &matcher);
+    /* A name may be that of a descriptor. */
     if (result->module_count == 0 && !resolver->options->allow_undefined_version)
         check_names_exist(resolver, &matcher);
 }
