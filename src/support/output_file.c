@@ -1,11 +1,13 @@
 #include "support/output_file.h"
 
+#include "support/folder.h"
 #include "support/input_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +22,7 @@ struct output_file {
     const char *target; /* with symbolic links followed */
     const char *draft;  /* the name that the file has just before the rename */
     bool draft_exists;
+    bool is_disposable;
     atomic_bool failed; /* so that a full disk is reported once */
     int descriptor;
     uint8_t *held; /* the content, if it is for memory, or for a pipe or a device, which take it
@@ -56,32 +59,82 @@ static void open_draft(struct arena *arena, struct output_file *file, enum outpu
     }
 }
 
-/* /dev/stdout may lead to a regular file, which its owner is holding open: it must not be replaced.
- */
-static bool leads_to_stdout(const char *path, const struct stat *target) {
-    struct stat link;
-    struct stat out;
-    return lstat(path, &link) == 0 && S_ISLNK(link.st_mode) && fstat(STDOUT_FILENO, &out) == 0 &&
-           out.st_dev == target->st_dev && out.st_ino == target->st_ino;
+static bool is_open_at(int descriptor, const struct stat *file) {
+    struct stat status;
+    return fstat(descriptor, &status) == 0 && status.st_dev == file->st_dev &&
+           status.st_ino == file->st_ino;
+}
+
+/* A descriptor that we were started with, or that the path itself names, has an owner who would go
+ * on writing to a file that is gone. A program that links through our library may hold the output
+ * open for reasons of its own, and so may one that locks it. */
+static bool must_be_kept(int descriptor, const char *path) {
+    bool is_named = starts_with(path, "/dev/std") || strstr(path, "/fd/");
+    return is_named || (fcntl(descriptor, F_GETFD) == 0 &&
+                        (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY);
+}
+
+/* The descriptor to write a regular file through, or -1. */
+static int descriptor_of(struct arena *arena, const char *path, const struct stat *file) {
+    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (is_open_at(descriptor, file) && must_be_kept(descriptor, path))
+            return descriptor;
+    struct arena *scratch = arena_child(arena);
+    DIR *folder = open_folder(scratch, "/proc/self/fd");
+    int found = -1;
+    for (struct dirent *entry; found < 0 && folder && (entry = readdir(folder));) {
+        int descriptor = (int)strtol(entry->d_name, NULL, 10);
+        if (is_open_at(descriptor, file) && must_be_kept(descriptor, path))
+            found = descriptor;
+    }
+    arena_release(scratch);
+    return found;
+}
+
+struct destination {
+    const char *target; /* the regular file to make or replace; or NULL */
+    int descriptor;     /* else the one to write through; -1 for a pipe or a device to open */
+};
+
+static struct destination destination_of(struct arena *arena, const char *path) {
+    struct stat status;
+    if (strcmp(path, "-") == 0)
+        return (struct destination){NULL, STDOUT_FILENO};
+    if (stat(path, &status) != 0)
+        return (struct destination){path, -1};
+    if (!S_ISREG(status.st_mode) && !S_ISSOCK(status.st_mode))
+        return (struct destination){NULL, -1};
+    int descriptor = descriptor_of(arena, path, &status);
+    if (descriptor >= 0 || !S_ISREG(status.st_mode))
+        return (struct destination){NULL, descriptor};
+    char resolved[PATH_MAX];
+    return (struct destination){
+        realpath(path, resolved) ? arena_format(arena, "%s", resolved) : path, -1};
+}
+
+const char *output_file_target(struct arena *arena, const char *path) {
+    const char *target = destination_of(arena, path).target;
+    char folder[PATH_MAX];
+    if (!target || !realpath(path_folder(arena, target), folder))
+        return target;
+    return arena_format(arena, "%s/%s", folder, basename(target));
 }
 
 struct output_file *output_file_open(struct job *job, const char *path, uint64_t size,
                                      enum output_mode mode) {
     struct output_file *file = ARENA_NEW(job->arena, struct output_file);
-    *file = (struct output_file){.path = path, .target = path, .descriptor = -1, .size = size};
+    struct destination destination = destination_of(job->arena, path);
+    *file =
+        (struct output_file){path, destination.target, .is_disposable = mode == OUTPUT_DISPOSABLE,
+                             .descriptor = -1, .size = size};
     arena_defer(job->arena, discard, file);
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    bool is_stdout = strcmp(path, "-") == 0 || (exists && leads_to_stdout(path, &status));
-    if (is_stdout || (exists && !S_ISREG(status.st_mode))) {
-        file->held = ARENA_ARRAY(job->arena, uint8_t, size);
-        file->descriptor =
-            is_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_WRONLY | O_CLOEXEC);
-    } else {
-        char resolved[PATH_MAX];
-        if (exists && realpath(path, resolved))
-            file->target = arena_format(job->arena, "%s", resolved);
+    if (destination.target) {
         open_draft(job->arena, file, mode);
+    } else {
+        file->held = ARENA_ARRAY(job->arena, uint8_t, size);
+        file->descriptor = destination.descriptor < 0
+                               ? open(path, O_WRONLY | O_CLOEXEC)
+                               : fcntl(destination.descriptor, F_DUPFD_CLOEXEC, 0);
     }
     if (file->descriptor < 0) {
         cannot_write(job, file);
@@ -105,13 +158,22 @@ struct bytes output_file_content(const struct output_file *file) {
     return bytes_of(file->held, file->held ? file->size : 0);
 }
 
+/* Whoever shares a pipe with us may have made it non-blocking. */
+static bool may_write_again(int descriptor) {
+    if (errno == EAGAIN && poll(&(struct pollfd){descriptor, POLLOUT, 0}, 1, -1) >= 0)
+        return true;
+    return errno == EINTR;
+}
+
 static bool write_all(const struct output_file *file, uint64_t offset, struct bytes data) {
     for (size_t done = 0; done < data.size;) {
         const uint8_t *rest = data.data + done;
         ssize_t count =
             file->held ? write(file->descriptor, rest, data.size - done)
                        : pwrite(file->descriptor, rest, data.size - done, (off_t)(offset + done));
-        if (count < 0 && errno != EINTR)
+        if (count == 0)
+            errno = EIO;
+        if (count <= 0 && !may_write_again(file->descriptor))
             return false;
         done += count < 0 ? 0 : (size_t)count;
     }
@@ -149,10 +211,20 @@ static bool name_draft(struct arena *arena, struct output_file *file) {
     return file->draft_exists;
 }
 
-/* Before ext4 renames a file over another, it starts to write it to the disk, which takes longer
- * than the rest of a small link. It does not when the two change places. */
+/* A name can reach the disk before the content does. After a power cut the output would then be
+ * empty or zeros, and new enough for make. Some file systems cannot flush, and say so. */
+static bool flush(const struct output_file *file) {
+    while (!file->is_disposable && fdatasync(file->descriptor) != 0)
+        if (errno != EINTR)
+            return errno == EINVAL || errno == ENOSYS;
+    return true;
+}
+
+/* Before ext4 renames a file over another, it starts to write it to the disk. It does not when the
+ * two change places. */
 static bool replace_target(struct output_file *file) {
-    if (renameat2(AT_FDCWD, file->draft, AT_FDCWD, file->target, RENAME_EXCHANGE) == 0)
+    if (file->is_disposable &&
+        renameat2(AT_FDCWD, file->draft, AT_FDCWD, file->target, RENAME_EXCHANGE) == 0)
         unlink(file->draft);
     else if (rename(file->draft, file->target) != 0)
         return false;
@@ -164,7 +236,7 @@ bool output_file_commit(struct job *job, struct output_file *file) {
     if (!file->path)
         return true;
     bool complete = file->held ? write_all(file, 0, bytes_of(file->held, file->size))
-                               : name_draft(job->arena, file);
+                               : flush(file) && name_draft(job->arena, file);
     if (!complete)
         return cannot_write(job, file);
     int descriptor = file->descriptor;

@@ -1,4 +1,5 @@
-/* Writing a file so that its earlier content stays whole until the new one is complete. */
+/* Writing a file so that its earlier content stays whole until the new one is complete, and on the
+ * disk. */
 #ifndef SUPPORT_OUTPUT_FILE_H
 #define SUPPORT_OUTPUT_FILE_H
 
@@ -15,12 +16,16 @@ enum output_mode {
 };
 
 /* A file of `size` bytes, which must all be written. Without a commit, it is gone once the arena is
- * released. A pipe, a device or "-", the standard output, gets its bytes at the commit. Returns
- * NULL after an error. */
+ * released. A pipe, a device, "-" for the standard output, or a file that is open as one of our
+ * descriptors, is not replaced, and gets its bytes at the commit. Returns NULL after an error. */
 struct output_file *output_file_open(struct job *job, const char *path, uint64_t size,
                                      enum output_mode mode);
 
-/* The same, for bytes that are to stay in memory. output_file_content gives them. */
+/* The file that writing to `path` would make or replace, under one name however `path` spells it;
+ * or NULL. */
+const char *output_file_target(struct arena *arena, const char *path);
+
+/* Like output_file_open, for bytes that are to stay in memory. output_file_content gives them. */
 struct output_file *output_file_in_memory(struct arena *arena, uint64_t size);
 struct bytes output_file_content(const struct output_file *file);
 

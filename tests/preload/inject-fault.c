@@ -1,6 +1,6 @@
 /* A library for LD_PRELOAD that makes one thing go wrong at a call of the C library.
  *
- *   FAULT_AT   the function: mmap (of a file), pwrite or linkat
+ *   FAULT_AT   the function: mmap (of a file), pwrite, fdatasync or linkat
  *   FAULT      "full" fails it with ENOSPC, "kill" ends the process just before it, and any other
  *              text is a file that is cut to half its size just after it
  *   FAULT_FILL if set, the second half of that file is overwritten with this character instead
@@ -69,6 +69,10 @@ ssize_t pwrite(int descriptor, const void *data, size_t size, off_t offset) {
     ssize_t result = NEXT(pwrite)(descriptor, data, size, offset);
     after(__func__);
     return result;
+}
+
+int fdatasync(int descriptor) {
+    return before(__func__) ? -1 : NEXT(fdatasync)(descriptor);
 }
 
 int linkat(int from_folder, const char *from, int to_folder, const char *to, int flags) {
