@@ -1,5 +1,7 @@
 #include "amdgpu/graph/paths.h"
 
+#include "support/printable.h"
+
 /* What a node knows of its path. Arrays of these are indexed by rank. */
 struct path_step {
     node_id next;
@@ -143,13 +145,15 @@ const char *node_label(const struct job *job, const struct facts *facts, const s
     if (range_has(facts->casts, node->id))
         return "<possible cast>";
     if (node->kind == NODE_TYPE_ID)
-        return node->name ? arena_format(job->arena, "<indirect call, type %s>", node->name)
+        return node->name ? arena_format(job->arena, "<indirect call, type %s>",
+                                         printable_name(job->arena, node->name))
                           : "<any type>";
     if (node->name)
         return display_name(job, node->name);
     if (!range_has(facts->functions, node->id))
         return "<code outside any function>";
-    return arena_format(job->arena, "<%s+0x%x>", node->section->header->name, node->offset);
+    return arena_format(job->arena, "<%s+0x%x>",
+                        printable_name(job->arena, node->section->header->name), node->offset);
 }
 
 const char *path_text(const struct job *job, const struct facts *facts, const struct path *path) {

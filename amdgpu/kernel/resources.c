@@ -206,7 +206,7 @@ static void start_as_compiled(struct kernel_resources *kernel) {
     struct objlink_kernel *given = &kernel->given;
     const struct kernel_entry *entry = kernel->kernel->entry;
     given->name = kernel->kernel->name;
-    given->object = kernel->kernel->object->name;
+    given->object = kernel->kernel->object->given_name;
     given->wavefront_size = kernel->kernel->mode.wave_size;
     given->vgprs = entry ? entry->vgprs : allocated_vgprs(kernel);
     given->agprs = entry ? entry->agprs : 0;

@@ -3,6 +3,7 @@
 #include "driver/link.h"
 
 #include "driver/code_generator.h"
+#include "driver/destinations.h"
 #include "driver/verification.h"
 #include "output/write_output.h"
 
@@ -182,12 +183,17 @@ bool link_run(struct link *link) {
         job_error(job, "%s needs the whole program, so it cannot go with -r", conflict);
     else
         TIMED("open_inputs", inputs = open_inputs(job, &options->input));
+    if (!check_destinations(job, options, link->to_memory, &inputs->files))
+        return false;
     const struct resolution *resolution = job_ok(job) ? resolve(link, inputs) : NULL;
+    if (resolution && resolution->files.count > inputs->files.count &&
+        !check_destinations(job, options, link->to_memory, &resolution->files))
+        return false;
     if (link->declined.reason)
         return false;
     const struct layout *layout = plan_link(link, resolution);
     link->files = resolution ? resolution->files : inputs->files;
-    report_reproducer(job, inputs, &link->files, &options->report);
+    report_reproducer(job, inputs, resolution, &options->report);
     if (!job_ok(job)) /* an input that has changed may be the true cause */
         check_inputs_unchanged(job, resolution ? &resolution->files : &inputs->files);
     struct output_file *file = write_link(link, layout);

@@ -92,6 +92,7 @@ static const struct option_spec SPECS[] = {
     {OPT_VERSION,            0,   "version",          FLAG,            "Print the version"},
 
     {OPT_DEMANGLE,           0,   "demangle",          FLAG, NULL},
+    {OPT_NO_DEPENDENT_LIBRARIES, 0, "no-dependent-libraries", FLAG, NULL},
     {OPT_NO_FATAL_WARNINGS,  0,   "no-fatal-warnings", FLAG, NULL},
     {OPT_NO_PRINT_GC_SECTIONS, 0, "no-print-gc-sections", FLAG, NULL},
     {OPT_NO_UNDEFINED_VERSION, 0, "no-undefined-version", FLAG, NULL},
@@ -167,7 +168,6 @@ static const struct option_spec SPECS[] = {
     {OPT_IGNORED, 0,   "no-mmap-output-file",      FLAG, NULL},
     {OPT_IGNORED, 0,   "mmap-output-file",         FLAG, NULL},
     {OPT_IGNORED, 0,   "no-fortran-common",        FLAG, NULL},
-    {OPT_IGNORED, 0,   "no-dependent-libraries",   FLAG, NULL},
     {OPT_IGNORED, 0,   "no-call-graph-profile-sort", FLAG, NULL},
     {OPT_IGNORED, 0,   "apply-dynamic-relocs",     FLAG, NULL},
     {OPT_IGNORED, 0,   "no-apply-dynamic-relocs",  FLAG, NULL},

@@ -119,6 +119,13 @@ static void apply_keyword(struct job *job, struct link_options *options, const c
         job_warning(job, "unknown -z keyword '%s' is ignored", keyword);
 }
 
+/* Only the older HIP driver passes this word, and only it has a reason to pass an empty file: one
+ * for each object without device code. */
+static void apply_plugin_word(struct job *job, struct link_options *options, const char *word) {
+    options->input.allows_empty_files |= strcmp(word, "-amdgpu-internalize-symbols") == 0;
+    apply_plugin_option(job, options, word);
+}
+
 static void set_threads(struct job *job, uint64_t count) {
     job->threads = (unsigned)count;
     job->threads_are_fixed = true;
@@ -207,6 +214,7 @@ static void apply(struct job *job, struct link_options *options, const struct op
     case OPT_MIN_OCCUPANCY:      options->budgets.min_occupancy = number_in(job, use, 0, UINT32_MAX); break;
     case OPT_MLLVM:              apply_llvm_option(job, options, value); break;
     case OPT_NO_DEMANGLE:        job->no_demangle = true; break;
+    case OPT_NO_DEPENDENT_LIBRARIES: options->input.ignores_dependent_libraries = true; break;
     case OPT_NO_FATAL_WARNINGS:  job->fatal_warnings = false; break;
     case OPT_NO_GC_SECTIONS:     options->select.gc_sections = false; break;
     case OPT_NO_PRINT_GC_SECTIONS: options->select.print_gc_sections = false; break;
@@ -216,7 +224,7 @@ static void apply(struct job *job, struct link_options *options, const struct op
     case OPT_NO_WARNINGS:        job->no_warnings = true; break;
     case OPT_NO_WHOLE_ARCHIVE:   options->whole_archive = false; break;
     case OPT_OUTPUT:             options->output.path = value; break;
-    case OPT_PLUGIN_OPT:         apply_plugin_option(job, options, value); break;
+    case OPT_PLUGIN_OPT:         apply_plugin_word(job, options, value); break;
     case OPT_POP_STATE:          pop_state(job, options); break;
     case OPT_PRINT_GC_SECTIONS:  options->select.print_gc_sections = true; break;
     case OPT_PRINT_MAP:          options->report.map = "-"; break;

@@ -11,7 +11,7 @@
 typedef Elf64_Sym elf_symbol __attribute__((aligned(1)));
 typedef Elf64_Rela elf_relocation __attribute__((aligned(1)));
 
-enum { ELF_SHT_CREL = 0x40000014 };
+enum { ELF_SHT_CREL = 0x40000014, ELF_SHT_DEPENDENT_LIBRARIES = 0x6fff4c04 };
 
 /* A compressed section may grow to this size. */
 #define ELF_MAX_EXPANDED_SIZE (UINT64_C(4) << 30)

@@ -33,18 +33,51 @@ struct opening {
     struct input *inputs;
 };
 
-static void open_input(struct job *job, void *shared, size_t index) {
-    const struct opening *opening = shared;
-    struct input *input = &opening->inputs[index];
-    const struct input_request *request = &opening->options->requests.items[index];
-    *input = (struct input){.request = request, .path = request->name, .content = request->memory};
-    if (request->source == INPUT_LIBRARY)
-        input->path = find_library(job, opening->options, request->name);
-    if (request->source != INPUT_MEMORY && input->path)
+static void load_input(struct job *job, struct input *input) {
+    if (input->request->source != INPUT_MEMORY && input->path)
         input->file = input_file_open(job, input->path);
     if (input->file)
         input->content = input->file->content;
     input->is_archive = file_kind_of(input->content) == FILE_ARCHIVE;
+}
+
+/* A device such as /dev/null is empty on purpose. */
+static bool has_lost_its_content(const struct input *input) {
+    return input->content.size == 0 && input->file && is_regular_file(input->path);
+}
+
+static void open_input(struct job *job, void *shared, size_t index) {
+    const struct opening *opening = shared;
+    struct input *input = &opening->inputs[index];
+    const struct input_request *request = &opening->options->requests.items[index];
+    *input = (struct input){request, index, .path = request->name, .content = request->memory};
+    if (request->source == INPUT_LIBRARY)
+        input->path = find_library(job, opening->options, request->name);
+    load_input(job, input);
+    if (has_lost_its_content(input) && !opening->options->allows_empty_files)
+        job_error(job,
+                  "%s is empty, as after a crash or on a full disk; remove it and build it again",
+                  input->path);
+}
+
+/* ld.lld looks in the same places, in this order. */
+const struct input *open_dependent_library(struct job *job, const struct input_options *options,
+                                           const char *user, const char *name, size_t position) {
+    static const struct input_request REQUEST = {.source = INPUT_PATH};
+    const char *path =
+        find_in_folders(job->arena, options, arena_format(job->arena, "lib%s.a", name));
+    path = path ? path : find_in_folders(job->arena, options, name);
+    if (!path && !is_regular_file(name)) {
+        job_warning(job,
+                    "%s names the library '%s', but no folder given with -L holds it; "
+                    "--no-dependent-libraries ignores such names",
+                    user, name);
+        return NULL;
+    }
+    struct input *input = ARENA_NEW(job->arena, struct input);
+    *input = (struct input){&REQUEST, position, .path = path ? path : name};
+    load_input(job, input);
+    return input->file ? input : NULL;
 }
 
 /* Each thread holds a descriptor while it opens a file, and the process needs some for itself. */
@@ -76,7 +109,7 @@ const struct inputs *open_inputs(struct job *job, const struct input_options *op
     job_for_each(job, count, open_input, &opening);
     job->threads = threads;
     struct inputs *inputs = ARENA_NEW(job->arena, struct inputs);
-    *inputs = (struct inputs){.items = opening.inputs, .count = count};
+    *inputs = (struct inputs){options, opening.inputs, .count = count};
     for (size_t i = 0; i < count; i++)
         if (opening.inputs[i].file)
             VECTOR_PUSH(job->arena, &inputs->files, opening.inputs[i].file);

@@ -19,17 +19,23 @@ struct input_options {
     string_vector library_folders;
     const char *sysroot;
     string_vector version_scripts;
+    bool allows_empty_files;
+    bool ignores_dependent_libraries;
 };
 
 struct input {
     const struct input_request *request;
+    size_t position;  /* on the command line; the libraries that objects name come after it */
     const char *path; /* NULL for a library that was not found */
     struct input_file *file;
     struct bytes content;
     bool is_archive;
 };
 
+typedef VECTOR(const struct input *) input_vector;
+
 struct inputs {
+    const struct input_options *options;
     const struct input *items; /* in the order of the command line */
     size_t count;
     input_file_vector files;
@@ -38,5 +44,9 @@ struct inputs {
 };
 
 const struct inputs *open_inputs(struct job *job, const struct input_options *options);
+
+/* A library that `user` names with #pragma comment(lib). NULL if it cannot be had. */
+const struct input *open_dependent_library(struct job *job, const struct input_options *options,
+                                           const char *user, const char *name, size_t position);
 
 #endif

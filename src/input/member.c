@@ -21,7 +21,6 @@ bool member_open(struct job *job, struct member *member, input_file_vector *file
 }
 
 void member_read(struct job *job, struct member *member, bool strip_debug) {
-    /* The older HIP driver passes an empty file for each object without device code. */
     if (member->object || member->content.size == 0)
         return;
     if (file_kind_of(member->content) == FILE_BITCODE)

@@ -4,6 +4,7 @@
 #include "amdgpu/abi/elf_abi.h"
 #include "amdgpu/abi/relocation.h"
 #include "input/records.h"
+#include "support/printable.h"
 
 #include <inttypes.h>
 
@@ -63,6 +64,15 @@ static bool check_section(struct job *job, const struct section *section) {
     return true;
 }
 
+/* Each name ends with a NUL. */
+static void list_libraries(struct arena *arena, struct object *object, struct bytes names) {
+    for (size_t at = 0, size; at < names.size; at += size + 1) {
+        size = strnlen((const char *)names.data + at, names.size - at);
+        if (size)
+            VECTOR_PUSH(arena, &object->libraries, arena_copy(arena, names.data + at, size));
+    }
+}
+
 static bool read_section(struct job *job, struct object *object, uint32_t index, bool strip_debug) {
     struct section *section = &object->sections[index];
     struct elf_section *header = &object->elf.sections[index];
@@ -85,6 +95,8 @@ static bool read_section(struct job *job, struct object *object, uint32_t index,
         VECTOR_PUSH(job->arena, &object->groups, section);
     else if (section->role == ROLE_RECORDS)
         VECTOR_PUSH(job->arena, &object->records, section);
+    else if (header->type == ELF_SHT_DEPENDENT_LIBRARIES)
+        list_libraries(job->arena, object, header->content);
     else if (header->type == SHT_NOTE && metadata_is_in(header->content))
         section->role = ROLE_NONE;
     return section->role == ROLE_NONE
@@ -242,9 +254,10 @@ static bool check_type(struct job *job, const struct elf_file *file) {
 struct object *object_read(struct job *job, const char *name, struct bytes content,
                            bool strip_debug) {
     struct object *object = ARENA_NEW(job->arena, struct object);
-    object->name = name;
-    bool valid = elf_read(job, name, content, &object->elf) && check_type(job, &object->elf) &&
-                 target_read(job, &object->elf, &object->target) &&
+    object->name = printable_name(job->arena, name);
+    object->given_name = name;
+    bool valid = elf_read(job, object->name, content, &object->elf) &&
+                 check_type(job, &object->elf) && target_read(job, &object->elf, &object->target) &&
                  elf_read_symbols(job, &object->elf, SHT_SYMTAB, &object->entries) &&
                  read_sections(job, object, strip_debug) && check_symbols(job, object) &&
                  records_check(job, object);

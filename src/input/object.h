@@ -19,7 +19,8 @@ struct comdat {
 };
 
 struct object {
-    const char *name;
+    const char *name;              /* for people to read */
+    const char *given_name;        /* with any control characters as they were */
     const struct input_file *file; /* NULL if the bytes are not a file's */
 
     /* What symbol resolution reads. */
@@ -28,6 +29,7 @@ struct object {
     VECTOR(struct comdat) comdats;
     uint32_t *comdat_of; /* for each of `definitions`: its place in `comdats` from 1, or 0 */
     bool has_lds;
+    string_vector libraries; /* of #pragma comment(lib) */
 
     /* Bitcode has this, and no sections. Entry N + 1 is the module's symbol N. */
     const struct bitcode_module *module;

@@ -3,6 +3,7 @@
 #include "amdgpu/abi/target_id.h"
 #include "format/file_kind.h"
 #include "input/object.h"
+#include "support/printable.h"
 
 void object_list_definitions(struct arena *arena, struct object *object) {
     const struct elf_symbols *entries = &object->entries;
@@ -50,6 +51,7 @@ static bool read_module(struct job *job, struct object *object, struct bytes con
     if (!bitcode_read(job, object->name, content, module))
         return false;
     object->module = module;
+    object->libraries = module->libraries;
     object->entries = entries_of(job->arena, module);
     object_list_definitions(job->arena, object);
     for (size_t i = 0; i < module->comdats.count; i++)
@@ -62,7 +64,8 @@ static bool read_module(struct job *job, struct object *object, struct bytes con
 
 struct object *object_read_symbols(struct job *job, const char *name, struct bytes content) {
     struct object *object = ARENA_NEW(job->arena, struct object);
-    object->name = name;
+    object->name = printable_name(job->arena, name);
+    object->given_name = name;
     if (file_kind_of(content) == FILE_BITCODE)
         return read_module(job, object, content) ? object : NULL;
     if (!elf_read(job, name, content, &object->elf) ||

@@ -5,6 +5,7 @@
 #include "names/outline.h"
 #include "support/buffer.h"
 #include "support/json.h"
+#include "support/printable.h"
 
 #include <inttypes.h>
 
@@ -28,8 +29,7 @@ struct group {
 char *make_printable(char *text) {
     for (char *at = text; *at;) {
         size_t length = utf8_length(at);
-        bool is_c1_control = length == 2 && (uint8_t)at[0] == 0xc2 && (uint8_t)at[1] < 0xa0;
-        if (length == 0 || (uint8_t)*at < ' ' || *at == 0x7f || is_c1_control)
+        if (length == 0 || control_size(at))
             *at++ = '?';
         else
             at += length;

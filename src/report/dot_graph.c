@@ -2,6 +2,7 @@
 #include "amdgpu/graph/paths.h"
 #include "report/report.h"
 #include "support/json.h"
+#include "support/printable.h"
 
 enum { LONGEST_LINE = 60 };
 
@@ -28,7 +29,7 @@ struct drawing {
 static void put_text(struct buffer *text, const char *name) {
     for (size_t column = 1; *name; column++) {
         size_t length = utf8_length(name);
-        if (length == 0 || (uint8_t)*name < ' ')
+        if (length == 0 || control_size(name))
             buffer_puts(text, "?");
         else if (*name == '"' || *name == '\\')
             buffer_printf(text, "\\%c", *name);

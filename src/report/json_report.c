@@ -26,7 +26,7 @@ static void put_node(struct report *report, const struct node *node) {
                                         [NODE_LDS] = "lds"};
     json_open_object(&report->json, NULL);
     json_string(&report->json, "kind", KINDS[node->kind]);
-    put_names(report, node->name, node->object ? node->object->name : NULL);
+    put_names(report, node->name, node->object ? node->object->given_name : NULL);
     json_close_object(&report->json);
 }
 
@@ -82,7 +82,7 @@ static void put_lds(struct report *report, const struct kernel_resources *kernel
         if (lds_space_of(variable) != space)
             continue;
         json_open_object(json, NULL);
-        put_names(report, variable->name, variable->object->name);
+        put_names(report, variable->name, variable->object->given_name);
         if (space == SPACE_LDS) {
             json_number(json, "address", variables.items[i].address);
             json_number(json, "size", variable->size);

@@ -1,5 +1,6 @@
 /* -Map, in the columns of ld.lld. */
 #include "report/report.h"
+#include "support/printable.h"
 
 #include <inttypes.h>
 
@@ -37,7 +38,7 @@ static void put_member(const struct job *job, const struct layout *layout, struc
         return;
     const struct object *object = chunk->input->object;
     put_line(text, chunk->address, chunk->size, chunk->alignment, 1);
-    buffer_printf(text, "%s:(%s)\n", object->name, chunk->header->name);
+    buffer_printf(text, "%s:(%s)\n", object->name, printable_name(job->arena, chunk->header->name));
     symbol_vector *symbols = &symbols_by_object[object->index][chunk->input - object->sections];
     VECTOR_SORT(symbols, by_place);
     for (size_t i = 0; i < symbols->count; i++) {
@@ -86,7 +87,7 @@ void report_map(struct job *job, const struct layout *layout,
     for (size_t o = 0; o < layout->sections.count; o++) {
         const struct output_section *output = layout->sections.items[o];
         put_line(&text, output->header.address, output->header.size, output->header.alignment, 0);
-        buffer_printf(&text, "%s\n", output->header.name);
+        buffer_printf(&text, "%s\n", printable_name(job->arena, output->header.name));
         for (size_t i = 0; i < output->chunks.count; i++)
             put_member(job, layout, &text, output->chunks.items[i], symbols);
     }

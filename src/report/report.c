@@ -26,10 +26,14 @@ void report_kernels(struct job *job, const struct resources *resources,
         save_call_graph(&paths, options->call_graph);
 }
 
+const char *time_trace_path(struct arena *arena, const char *output,
+                            const struct report_options *options) {
+    const char *path = options->time_trace;
+    return path && !*path ? arena_format(arena, "%s.time-trace", output) : path;
+}
+
 void report_times(struct job *job, const time_trace *times, const char *output,
                   const struct report_options *options) {
-    const char *path = options->time_trace;
-    if (path)
-        time_trace_save(job, times,
-                        *path ? path : arena_format(job->arena, "%s.time-trace", output));
+    if (options->time_trace)
+        time_trace_save(job, times, time_trace_path(job->arena, output, options));
 }

@@ -30,10 +30,15 @@ void report_kernels(struct job *job, const struct resources *resources,
 void report_map(struct job *job, const struct layout *layout, const struct report_options *options);
 void report_dependencies(struct job *job, const struct layout *layout,
                          const struct report_options *options);
-void report_reproducer(struct job *job, const struct inputs *inputs, const input_file_vector *files,
-                       const struct report_options *options);
+/* `resolution` is NULL if the link has not got that far. */
+void report_reproducer(struct job *job, const struct inputs *inputs,
+                       const struct resolution *resolution, const struct report_options *options);
 void report_times(struct job *job, const time_trace *times, const char *output,
                   const struct report_options *options);
+
+/* Where report_times writes, or NULL. */
+const char *time_trace_path(struct arena *arena, const char *output,
+                            const struct report_options *options);
 
 /* The parts of report_kernels. */
 void print_resource_table(struct job *job, const struct resources *resources, bool full_names);

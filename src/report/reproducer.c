@@ -77,8 +77,8 @@ static const char *folder_for(struct arena *arena, const char *tar_path) {
     return length > strspn(name, ".") ? arena_copy(arena, name, length) : "reproduce";
 }
 
-void report_reproducer(struct job *job, const struct inputs *inputs, const input_file_vector *files,
-                       const struct report_options *options) {
+void report_reproducer(struct job *job, const struct inputs *inputs,
+                       const struct resolution *resolution, const struct report_options *options) {
     if (!options->reproduce)
         return;
     struct arena *arena = job->arena;
@@ -92,9 +92,14 @@ void report_reproducer(struct job *job, const struct inputs *inputs, const input
                                          path_inside(arena, inputs->version_scripts.items[i])));
     for (size_t i = 0; i < inputs->count; i++)
         put_input(&reproducer, &response, &inputs->items[i], i);
+    for (size_t i = 0; resolution && i < resolution->dependent_libraries.count; i++)
+        put_input(&reproducer, &response, resolution->dependent_libraries.items[i], 0);
+    if (resolution && resolution->dependent_libraries.count)
+        put_word(&response, "--no-dependent-libraries");
     store(&reproducer, "response.txt", buffer_bytes(&response));
     store(&reproducer, "version.txt",
           bytes_of_string(arena_format(arena, "amdgpu-objlink %s\n", objlink_version())));
+    const input_file_vector *files = resolution ? &resolution->files : &inputs->files;
     for (size_t i = 0; i < files->count; i++)
         store(&reproducer, path_inside(arena, files->items[i]->path), files->items[i]->content);
     tar_finish(&reproducer.tar);

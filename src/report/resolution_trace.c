@@ -1,5 +1,6 @@
 /* --trace, --trace-symbol and --why-extract, in the words of ld.lld. */
 #include "report/report.h"
+#include "support/printable.h"
 
 enum mention_kind { MENTION_OFFER, MENTION_REFERENCE, MENTION_DEFINITION, MENTION_COMMON };
 
@@ -56,7 +57,8 @@ static void trace_symbols(struct job *job, const struct resolution *resolution) 
         struct mention *line = &all.items[i];
         void **earlier = map_slot(job->arena, &mentioned, symbol_name(line->symbol));
         if (line->kind != MENTION_OFFER || !*earlier)
-            job_print(job, "%s: %s %s", line->file, WORDS[line->kind], line->symbol->name);
+            job_print(job, "%s: %s %s", printable_name(job->arena, line->file), WORDS[line->kind],
+                      printable_name(job->arena, line->symbol->name));
         *earlier = line;
     }
 }
@@ -67,7 +69,8 @@ static void save_extractions(struct job *job, const struct resolution *resolutio
     buffer_puts(&text, "reference\textracted\tsymbol\n");
     for (size_t i = 0; i < resolution->extractions.count; i++) {
         const struct extraction *extraction = &resolution->extractions.items[i];
-        buffer_printf(&text, "%s\t%s\t%s\n", extraction->referrer, extraction->member,
+        buffer_printf(&text, "%s\t%s\t%s\n", extraction->referrer,
+                      printable_name(job->arena, extraction->member),
                       display_name(job, extraction->symbol->name));
     }
     report_save(job, file, &text);
@@ -76,7 +79,7 @@ static void save_extractions(struct job *job, const struct resolution *resolutio
 void report_resolution(struct job *job, const struct resolution *resolution,
                        const struct report_options *options) {
     for (size_t i = 0; options->trace_files && i < resolution->members.count; i++)
-        job_print(job, "%s", resolution->members.items[i]->name);
+        job_print(job, "%s", resolution->objects.items[i]->name);
     if (resolution->traces_symbols)
         trace_symbols(job, resolution);
     if (options->why_extract && resolution->members.count)

@@ -151,7 +151,7 @@ static void append_entries(struct arena *arena, struct object *object, alias_vec
 /* While there is bitcode, no value is known. It is enough that no module's definition prevails. */
 static void define_as_opaque(struct resolver *resolver) {
     struct object *owner = ARENA_NEW(resolver->job->arena, struct object);
-    owner->name = "--defsym";
+    owner->name = owner->given_name = "--defsym";
     for (size_t i = 0; i < resolver->options->assignments.count; i++) {
         struct symbol *symbol =
             resolver_intern(resolver, resolver->options->assignments.items[i].name);

@@ -87,7 +87,7 @@ void define_linker_symbols(struct resolver *resolver) {
     add_section_bounds(resolver, &definitions);
     add_commons(resolver, &definitions);
     struct object *object = ARENA_NEW(arena, struct object);
-    object->name = "<linker>";
+    object->name = object->given_name = "<linker>";
     object->section_count = (uint32_t)definitions.count;
     object->sections = ARENA_ARRAY(arena, struct section, definitions.count);
     object->symbols = ARENA_ARRAY(arena, struct symbol *, definitions.count);

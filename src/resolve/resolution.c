@@ -15,9 +15,8 @@ struct loader {
 static struct member *new_member(struct loader *loader, const struct archive *archive,
                                  const struct input *input, uint64_t offset) {
     struct member *member = ARENA_NEW(loader->job->arena, struct member);
-    *member = (struct member){.key = {(uint64_t)(input - loader->inputs->items), offset},
-                              .archive = archive,
-                              .file = input->file};
+    *member =
+        (struct member){.key = {input->position, offset}, .archive = archive, .file = input->file};
     return member;
 }
 
@@ -132,6 +131,39 @@ static void add_inputs(struct loader *loader) {
             add_input(loader, &inputs->items[i]);
 }
 
+static void add_dependent_library(struct loader *loader, const struct object *user,
+                                  const char *name) {
+    struct resolution *result = loader->resolver.result;
+    const struct input *input =
+        open_dependent_library(loader->job, loader->inputs->options, user->name, name,
+                               loader->inputs->count + result->dependent_libraries.count);
+    if (!input)
+        return;
+    VECTOR_PUSH(loader->job->arena, &result->dependent_libraries, input);
+    VECTOR_PUSH(loader->job->arena, &result->files, input->file);
+    size_t linked = loader->required.count;
+    add_input(loader, input);
+    if (loader->required.count > linked)
+        resolver_link(&loader->resolver, (member_vector){&loader->required.items[linked], 1, 0});
+    loader->resolver.searched = 0; /* it may have what nothing had before */
+}
+
+/* The members of such a library may name further ones. -r leaves them all to the final link. */
+static void follow_dependent_libraries(struct loader *loader) {
+    const object_vector *objects = &loader->resolver.result->objects;
+    if (loader->inputs->options->ignores_dependent_libraries ||
+        loader->resolver.options->relocatable)
+        return;
+    struct map named = {0};
+    for (size_t o = 0; o < objects->count && job_ok(loader->job); o++) {
+        const struct object *user = objects->items[o];
+        for (size_t i = 0; i < user->libraries.count; i++)
+            if (map_add(loader->job->arena, &named, bytes_of_string(user->libraries.items[i])))
+                add_dependent_library(loader, user, user->libraries.items[i]);
+        resolver_extract(&loader->resolver);
+    }
+}
+
 static void merge_targets(struct job *job, struct resolution *resolution) {
     for (size_t i = 0; i < resolution->objects.count; i++)
         if (!resolution->objects.items[i]->module)
@@ -182,14 +214,17 @@ static struct resolver start_resolution(struct job *job, const struct resolve_op
     return resolver;
 }
 
-static const struct resolution *
-resolve_members(struct resolver *resolver, const struct inputs *inputs, member_vector required) {
-    struct job *job = resolver->job;
-    const struct resolve_options *options = resolver->options;
-    struct resolution *result = resolver->result;
+static void link_members(struct resolver *resolver, member_vector required) {
     prepare_assignments(resolver);
     resolver_link(resolver, required);
     resolver_extract(resolver);
+}
+
+static const struct resolution *finish_resolution(struct resolver *resolver,
+                                                  const struct inputs *inputs) {
+    struct job *job = resolver->job;
+    const struct resolve_options *options = resolver->options;
+    struct resolution *result = resolver->result;
     if (job_ok(job))
         define_assigned_symbols(resolver);
     merge_targets(job, result);
@@ -207,7 +242,9 @@ const struct resolution *resolve_symbols(struct job *job, const struct inputs *i
                                          const struct resolve_options *options) {
     struct loader loader = {job, start_resolution(job, options), .inputs = inputs};
     add_inputs(&loader);
-    return resolve_members(&loader.resolver, inputs, loader.required);
+    link_members(&loader.resolver, loader.required);
+    follow_dependent_libraries(&loader);
+    return finish_resolution(&loader.resolver, inputs);
 }
 
 const struct resolution *resolve_compiled(struct job *job, const struct inputs *inputs,
@@ -215,7 +252,9 @@ const struct resolution *resolve_compiled(struct job *job, const struct inputs *
                                           const struct resolution *earlier, member_vector members) {
     struct resolver resolver = start_resolution(job, options);
     resolver.result->files = earlier->files;
-    return resolve_members(&resolver, inputs, members);
+    resolver.result->dependent_libraries = earlier->dependent_libraries;
+    link_members(&resolver, members);
+    return finish_resolution(&resolver, inputs);
 }
 
 const char *const *redirected_names(struct arena *arena, const struct resolution *resolution,

@@ -49,6 +49,7 @@ struct resolution {
     struct target target;
 
     input_file_vector files; /* the inputs, and the members of thin archives */
+    input_vector dependent_libraries;
     VECTOR(struct extraction) extractions;
     bool traces_symbols;
     VECTOR(struct traced_offer) traced_offers;

@@ -1,6 +1,7 @@
 #include "resolve/symbol.h"
 
 #include "names/names.h"
+#include "support/printable.h"
 
 static enum symbol_kind kind_of(const struct object *object, const elf_symbol *entry) {
     bool knows_kinds = object->sections || object->module;
@@ -27,11 +28,13 @@ void symbol_define(struct symbol *symbol, const struct object *object, uint32_t 
         value_is_alignment ? (uint8_t)__builtin_ctzll(MAX(entry->st_value, 1)) : 0;
 }
 
-const char *display_name(const struct job *job, const char *name) {
-    if (job->no_demangle)
-        return name;
+static const char *demangle_symbol(struct arena *arena, const char *name) {
     if (starts_with(name, AMDGPU_OWNED_LDS_PREFIX))
-        return arena_format(job->arena, "%s%s", AMDGPU_OWNED_LDS_PREFIX,
-                            demangle(job->arena, name + strlen(AMDGPU_OWNED_LDS_PREFIX)));
-    return demangle(job->arena, name);
+        return arena_format(arena, "%s%s", AMDGPU_OWNED_LDS_PREFIX,
+                            demangle(arena, name + strlen(AMDGPU_OWNED_LDS_PREFIX)));
+    return demangle(arena, name);
+}
+
+const char *display_name(const struct job *job, const char *name) {
+    return printable_name(job->arena, job->no_demangle ? name : demangle_symbol(job->arena, name));
 }

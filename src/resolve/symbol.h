@@ -92,7 +92,7 @@ static inline uint32_t relocation_symbol_id(const struct object *object,
 /* Sets `symbol` to the definition that entry `index` of `object` makes. */
 void symbol_define(struct symbol *symbol, const struct object *object, uint32_t index);
 
-/* A symbol's name for a message: demangled, unless the job forbids it. */
+/* A symbol's name for a message: printable, and demangled unless the job forbids it. */
 const char *display_name(const struct job *job, const char *name);
 
 #endif

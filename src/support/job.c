@@ -1,6 +1,7 @@
 #include "support/job.h"
 
 #include "support/crew.h"
+#include "support/printable.h"
 
 struct run {
     bool (*body)(void *);
@@ -37,7 +38,7 @@ void job_message(struct job *job, enum objlink_message_kind kind, const char *te
         text = "more errors follow; --error-limit=0 shows them all";
     }
     if (job->handler)
-        job->handler(job->user, kind, text);
+        job->handler(job->user, kind, printable_text(job->arena, text));
 }
 
 void job_report(struct job *job, enum objlink_message_kind kind, const char *format, ...) {

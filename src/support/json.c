@@ -1,5 +1,7 @@
 #include "support/json.h"
 
+#include "support/printable.h"
+
 #include <inttypes.h>
 
 /* The well-formed sequences are those of RFC 3629, section 4. */
@@ -26,8 +28,8 @@ static void put_string(struct buffer *text, const char *value) {
             buffer_puts(text, "\\ufffd");
         else if (*at == '"' || *at == '\\')
             buffer_printf(text, "\\%c", *at);
-        else if ((uint8_t)*at < ' ')
-            buffer_printf(text, "\\u%04x", (unsigned)*at);
+        else if (control_size(at))
+            buffer_printf(text, "\\u%04x", (unsigned)(uint8_t)at[length - 1]);
         else
             buffer_append(text, at, length);
         at += MAX(length, 1);

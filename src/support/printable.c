@@ -2,20 +2,12 @@
 
 #include "support/buffer.h"
 
-/* How many bytes the control character at `text` has, or 0. U+0080 to U+009F are controls too. */
-static size_t control_size(const char *text) {
-    const uint8_t *bytes = (const uint8_t *)text;
-    if (bytes[0] < ' ' || bytes[0] == 0x7f)
-        return 1;
-    return bytes[0] == 0xc2 && bytes[1] >= 0x80 && bytes[1] <= 0x9f ? 2 : 0;
-}
-
-const char *printable_name(struct arena *arena, const char *name) {
+static const char *escape(struct arena *arena, const char *name, const char *kept) {
     struct buffer text = {.arena = arena};
     const char *copied = name;
     for (const char *at = name; *at;) {
         size_t size = control_size(at);
-        if (size == 0) {
+        if (size == 0 || strchr(kept, *at)) {
             at++;
             continue;
         }
@@ -27,4 +19,12 @@ const char *printable_name(struct arena *arena, const char *name) {
         return name;
     buffer_puts(&text, copied);
     return buffer_string(&text);
+}
+
+const char *printable_name(struct arena *arena, const char *name) {
+    return escape(arena, name, "");
+}
+
+const char *printable_text(struct arena *arena, const char *text) {
+    return escape(arena, text, "\n\t");
 }
