@@ -47,6 +47,10 @@ struct workspace {
     const char *earlier_output;
 };
 
+static const char *describe_fault(struct arena *arena, int fault) {
+    return arena_format(arena, "%s%s", strerror(fault), limits_behind_errno(fault).text);
+}
+
 /* A tool that we may not signal is left running, since it might never end. */
 static void stop_tool(pid_t id) {
     struct spawn_end end;
@@ -151,8 +155,7 @@ struct workspace *workspace_open(struct job *job, const struct wrapper_options *
     int fault = pthread_create(&workspace->watcher, NULL, watch_signals, workspace);
     if (fault) {
         jobserver_close(&workspace->jobserver);
-        job_error(job, "cannot start a thread: %s%s", strerror(fault),
-                  limits_behind_errno(fault).text);
+        job_error(job, "cannot start a thread: %s", describe_fault(job->arena, fault));
         return NULL;
     }
     arena_defer(job->arena, close_workspace, workspace);
@@ -301,8 +304,7 @@ int workspace_run(struct job *job, struct workspace *workspace, const string_vec
     if (fault == E2BIG)
         fault = start_with_response_file(job, workspace, command, tool);
     if (fault) {
-        job_error(job, "cannot run %s: %s%s", program, strerror(fault),
-                  limits_behind_errno(fault).text);
+        job_error(job, "cannot run %s: %s", program, describe_fault(job->arena, fault));
         return EXIT_FAILURE;
     }
     return report_end(job, program, wait_for_tool(workspace, tool));
@@ -324,16 +326,19 @@ bool workspace_ask(struct arena *arena, struct workspace *workspace, const strin
     const char *const *words = argument_vector(arena, command);
     struct tool tool = {.error_stream =
                             descriptor_out_of_the_way(memfd_create("answer", MFD_CLOEXEC))};
-    int fault = tool.error_stream < 0 ? errno : start_tool(workspace, words, &tool);
+    if (tool.error_stream < 0) {
+        *answer = describe_fault(arena, errno);
+        return false;
+    }
+    int fault = start_tool(workspace, words, &tool);
     struct spawn_end end = {0};
     if (!fault) {
         end = wait_for_tool(workspace, &tool);
         fault = read_answer(arena, tool.error_stream, answer);
     }
-    if (tool.error_stream >= 0)
-        close(tool.error_stream);
+    close(tool.error_stream);
     if (fault)
-        *answer = arena_format(arena, "%s%s", strerror(fault), limits_behind_errno(fault).text);
+        *answer = describe_fault(arena, fault);
     return !fault && end.is_known && !end.signal && !end.status;
 }
 

@@ -1,10 +1,9 @@
 #include "wrapper/device/output_names.h"
 
 #include "support/map.h"
+#include "support/output_file.h"
 #include "wrapper/command/triple.h"
 #include "wrapper/device/clang_options.h"
-
-#include <limits.h>
 
 enum { REPORT_KINDS = 8 };
 
@@ -21,7 +20,7 @@ struct names {
     struct job *job;
     const struct wrapper *wrapper;
     const struct host_files *files;
-    struct map claims; /* by identity */
+    struct map claims; /* by output_file_target */
 };
 
 static struct report_paths reports_of(struct link_options *options) {
@@ -64,36 +63,24 @@ static bool is_input(const struct names *names, const struct stat *file) {
            is_given_image(&wrapper->options.embed_images, file);
 }
 
-/* The same text for each way to spell the path, whether the file exists or not. */
-static const char *identity_of(struct arena *arena, const char *path) {
-    char resolved[PATH_MAX];
-    if (realpath(path, resolved))
-        return arena_format(arena, "%s", resolved);
-    const char *folder = path_folder(arena, path);
-    return arena_format(arena, "%s/%s", realpath(folder, resolved) ? resolved : folder,
-                        basename(path));
-}
-
-/* A stream, or a file that is reached through a descriptor, is added to and never replaced. */
-static bool is_replaced(const char *path) {
-    struct stat status;
-    return path && *path && strcmp(path, "-") != 0 && !starts_with(path, "/dev/std") &&
-           !starts_with(path, "/dev/fd/") && !starts_with(path, "/proc/self/fd/") &&
-           (stat(path, &status) != 0 || S_ISREG(status.st_mode));
+/* NULL for a report that is not asked for, and for a stream, which is only added to. */
+static const char *target_of(const struct names *names, const char *path) {
+    return path && *path ? output_file_target(names->job->arena, path) : NULL;
 }
 
 static void refuse_input(const struct names *names, const char *path) {
     struct stat status;
-    if (is_replaced(path) && stat(path, &status) == 0 && is_input(names, &status))
+    if (target_of(names, path) && stat(path, &status) == 0 && is_input(names, &status))
         job_error(names->job, "cannot write %s, which is an input of the link", path);
 }
 
 /* Returns true if another link has claimed the file. */
 static bool claim(struct names *names, const char *path, const struct device_link *link) {
     struct arena *arena = names->job->arena;
-    if (!is_replaced(path))
+    const char *target = target_of(names, path);
+    if (!target)
         return false;
-    void **slot = map_slot(arena, &names->claims, bytes_of_string(identity_of(arena, path)));
+    void **slot = map_slot(arena, &names->claims, bytes_of_string(target));
     const struct claim *earlier = *slot;
     if (earlier && earlier->link && earlier->link != link)
         return true;

@@ -39,7 +39,7 @@ static const char *with_inputs(struct arena *arena, const char *text, string_vec
 
 bool correct_dependency_file(struct job *job, const char *path, const char *temporary_folder,
                              string_vector inputs) {
-    if (!is_regular_file(path))
+    if (!is_regular_file(path) || !output_file_target(job->arena, path))
         return true;
     const struct input_file *file = input_file_open(job, path);
     if (!file)

@@ -1,6 +1,7 @@
 #include "wrapper/host/host_link.h"
 
 #include "support/input_file.h"
+#include "support/output_file.h"
 #include "wrapper/command/programs.h"
 #include "wrapper/host/dependency_file.h"
 #include "wrapper/host/profile_runtime.h"
@@ -108,9 +109,11 @@ struct host_link link_host(struct job *job, const struct wrapper *wrapper,
     return link;
 }
 
-/* The workspace does not protect an output that is a symbolic link. */
+/* The workspace does not protect an output that is a symbolic link. One that leads to a
+ * descriptor, as /dev/stdout does, is not ours to remove. */
 void discard_host_output(struct job *job, const struct wrapper *wrapper, struct host_link link) {
     if (!link.overwrites_input && !wrapper->options.dry_run &&
-        is_regular_file(wrapper->host.output) && remove(wrapper->host.output) != 0)
+        is_regular_file(wrapper->host.output) &&
+        output_file_target(job->arena, wrapper->host.output) && remove(wrapper->host.output) != 0)
         job_error(job, "cannot remove the faulty %s: %s", wrapper->host.output, strerror(errno));
 }
