@@ -11,7 +11,7 @@ TEST_PROGRAMS := $(patsubst tests/programs/%.c,$(BUILD)/tests/bin/%,$(wildcard t
 test: ## Run all tests, or the lit tests under TESTS=PATH
 	+@$(call after_setup,test) run-tests
 
-test-programs: all $(UNIT_TESTS) $(TEST_PROGRAMS) $(BUILD)/tests/lib/inject-fault.so
+test-programs: all $(UNIT_TESTS) $(TEST_PROGRAMS) $(patsubst tests/preload/%.c,$(BUILD)/tests/lib/%.so,$(wildcard tests/preload/*.c))
 
 run-tests: test-programs
 	@BUILD='$(BUILD)' SANITIZE='$(SANITIZE)' scripts/run-tests \

@@ -38,6 +38,8 @@ config.environment.update(
 if os.environ.get("COMGR"):
     config.available_features.add("comgr")
     config.environment["COMGR"] = os.environ["COMGR"]
+if len(os.sched_getaffinity(0)) > 1:
+    config.available_features.add("several-cores")
 if os.environ.get("SANITIZE"):
     config.available_features.add("sanitizer")
 
