@@ -6,18 +6,21 @@ CLANG_TIDY   ?= clang-tidy-22
 C_FILES := $(sort $(shell find amdgpu include src $(wildcard tests examples) -name '*.[ch]') scripts/bench/floor.c)
 scripts_of = $(shell grep -rlzP '\A\x23!.*\b$(1)\n' scripts $(wildcard .ci tests examples))
 
-# Code for the GPU, in a folder called "device", is formatted but not analysed as host code.
-HOST_SOURCES := $(foreach file,$(filter %.c,$(C_FILES)),$(if $(findstring /device/,$(file)),,$(file)))
+# A test or an example keeps code for the GPU in a folder called "device". It is formatted, but not analysed.
+DEVICE_SOURCES := $(foreach file,$(filter tests/% examples/%,$(C_FILES)),$(if $(findstring /device/,$(file)),$(file)))
+HOST_SOURCES   := $(filter-out $(DEVICE_SOURCES),$(filter %.c,$(C_FILES)))
+PYTHON_FILES    = $(sort $(call scripts_of,python3) \
+    $(shell find scripts $(wildcard tests examples) -name '*.py' -o -name lit.local.cfg))
 
-.PHONY: lint format run-lint check-layers check-format check-tidy check-scripts check-warnings
+.PHONY: lint format run-lint check-layers check-format check-tidy check-scripts check-python check-warnings
 
-lint: ## Check the layers, formatting, clang-tidy, shellcheck, mypy and compiler warnings
+lint: ## Check the layers, formatting, clang-tidy, shellcheck, mypy, flake8 and compiler warnings
 	+@$(call after_setup,lint) --keep-going run-lint
 
 format: ## Format the C files in place
 	@scripts/setup lint -- $(CLANG_FORMAT) -i $(C_FILES)
 
-run-lint: check-layers check-format check-scripts check-warnings check-tidy
+run-lint: check-layers check-format check-scripts check-python check-warnings check-tidy
 
 check-layers:
 	@scripts/check-layers
@@ -29,6 +32,11 @@ check-scripts:
 	@shellcheck --external-sources $(call scripts_of,(ba)?sh)
 	@mypy --strict --scripts-are-modules --no-error-summary --cache-dir=$(BUILD)/lint/mypy \
 	    $(sort $(filter scripts/%,$(call scripts_of,python3)) $(shell find scripts -name '*.py'))
+
+check-python:
+	@scripts/embedded-python $(BUILD)/lint/python $(shell find $(wildcard tests) scripts -name '*.test')
+	@flake8 --jobs=1 $(PYTHON_FILES)
+	@flake8 --jobs=1 --extend-ignore=E203,E3,E4,E7,W391 $(BUILD)/lint/python
 
 check-warnings: $(HOST_SOURCES:%.c=$(BUILD)/lint/%.o)
 check-tidy: $(HOST_SOURCES:%.c=$(BUILD)/lint/%.tidy)

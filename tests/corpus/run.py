@@ -19,8 +19,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path += [str(HERE.parent / "python"), str(HERE.parents[1] / "scripts" / "bench")]
 
-import real
-from mutation import Mutable, field_mutants, listed, record_mutants, verify
+import real  # noqa: E402
+from mutation import Mutable, field_mutants, listed, record_mutants, verify  # noqa: E402
 
 LLVM_SOURCE = "llvm-toolchain-19"
 LIBRARIES = ["librocrand1", "librocsparse0"]
