@@ -44,6 +44,10 @@ unsigned backend_wave_size(const struct family *family, const char *features) {
     return strstr(features, "+wavefrontsize64") ? 64 : family->wave_size;
 }
 
+const char *backend_join_features(struct arena *arena, const char *first, const char *second) {
+    return arena_format(arena, "%s%s%s", first, *first && *second ? "," : "", second);
+}
+
 const char *backend_shared_features(struct arena *arena, const char *features) {
     static const char *const SHARED[] = {"wavefrontsize32", "wavefrontsize64", "cumode"};
     struct buffer list = {.arena = arena};
@@ -54,6 +58,21 @@ const char *backend_shared_features(struct arena *arena, const char *features) {
             buffer_printf(&list, "%s%s", list.size ? "," : "", feature);
     }
     return buffer_string(&list);
+}
+
+bool backend_is_cu_mode(const char *features) {
+    return strstr(features, "+cumode");
+}
+
+const char *backend_without_cu_mode(struct arena *arena, const char *features) {
+    if (!backend_is_cu_mode(features))
+        return features;
+    string_vector all = split_at(arena, features, ',');
+    const char *rest = "";
+    for (size_t i = 0; i < all.count; i++)
+        if (!backend_is_cu_mode(all.items[i]))
+            rest = backend_join_features(arena, rest, all.items[i]);
+    return rest;
 }
 
 const char *backend_wave_feature(struct arena *arena, const struct elf_file *object) {

@@ -6,10 +6,9 @@
 #include "format/elf_file.h"
 #include "support/vector.h"
 
-/* Earlier releases ignore the option for object linking without a word. */
-enum { BACKEND_LEAST_RELEASE = 23 };
+enum { BACKEND_LEAST_RELEASE = 19 };
 
-/* The first release that has object linking. */
+/* The first release that has object linking. Earlier ones ignore the option without a word. */
 enum { BACKEND_OBJECT_LINKING_RELEASE = 23 };
 
 /* The last release whose encoding of named barriers is known (amdgpu/kernel/barrier_checks.c). */
@@ -45,6 +44,8 @@ enum { BACKEND_VERSION_SCALE = 100 };
 #define BACKEND_OBJECT_LINKING "amdgpu-enable-object-linking"
 #define BACKEND_LDS_LOWERING "amdgpu-enable-lower-module-lds"
 #define BACKEND_NO_LDS_PROMOTION "disable-promote-alloca-to-lds"
+#define BACKEND_VARIADICS "expand-variadics-override"
+#define BACKEND_NO_OPENMP_OPT "openmp-opt-disable"
 #define BACKEND_STDPAR "amdgpu-enable-hipstdpar"
 
 /* The user's `words` for LLVM, without those that assume a whole program, and then our own. */
@@ -55,8 +56,15 @@ bool backend_option_is_on(const string_vector *words, const char *name);
 
 unsigned backend_wave_size(const struct family *family, const char *features);
 
+/* Two lists of features as one. The later prevails. */
+const char *backend_join_features(struct arena *arena, const char *first, const char *second);
+
 /* Those of a function's `features` that its callees must share, such as the wave size. */
 const char *backend_shared_features(struct arena *arena, const char *features);
+
+/* Both take such shared features. */
+bool backend_is_cu_mode(const char *features);
+const char *backend_without_cu_mode(struct arena *arena, const char *features);
 
 /* The feature for the wave size of the object's kernels. NULL if it has none, or is damaged. */
 const char *backend_wave_feature(struct arena *arena, const struct elf_file *object);

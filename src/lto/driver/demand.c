@@ -1,93 +1,96 @@
 #include "lto/driver/demand.h"
 
-#include "lto/plan/contents.h"
-
 struct demand {
-    struct compiler *compiler;
-    const struct program_assumptions *assumptions;
-    const struct partition *partition;
-    struct map homes;      /* by the name of a symbol: its entry in the partition's `cluster_of` */
-    struct piece **pieces; /* by cluster */
-    bool *is_needed;       /* likewise */
+    struct build *build;
+    const struct plan *plan;
+    struct map homes;      /* by the name of a symbol: its entry in the partition's `home` */
+    struct piece **pieces; /* by group, once it has been in a round */
+    bool *is_needed;       /* by group */
     id_vector needed;
-    id_vector wave;
+    id_vector round;
+    size_t planned; /* of the round */
 };
 
-bool list_undefined(struct job *job, const struct piece *piece, string_vector *names) {
-    if (!piece->reply.succeeded) {
-        report_llvm_failure(job, piece_label(job, piece), &piece->reply);
-        return false;
+const char *unplanned_callee(struct arena *arena, const struct piece *piece) {
+    struct map planned = {0};
+    if (!(piece->code->flags & RESULT_CLOSED) || piece->undefined.count == 0)
+        return NULL;
+    for (size_t i = 0; i < piece->plan.recipe.names.count; i++)
+        map_add(arena, &planned, bytes_of_string(piece->plan.recipe.names.items[i]));
+    for (size_t i = 0; i < piece->undefined.count; i++) {
+        const char *name = piece->undefined.items[i];
+        if (!map_find(&planned, bytes_of_string(name)) && !starts_with(name, "__init_array_") &&
+            !starts_with(name, "__fini_array_"))
+            return name;
     }
-    struct elf_file file;
-    struct elf_symbols symbols;
-    if (!elf_read(job, piece->home, piece->reply.output, &file) ||
-        !elf_read_symbols(job, &file, SHT_SYMTAB, &symbols))
-        return false;
-    for (uint32_t i = symbols.first_global; i < symbols.count; i++)
-        if (symbols.items[i].st_shndx == SHN_UNDEF)
-            VECTOR_PUSH(job->arena, names, elf_symbol_name(&symbols, i));
-    return true;
+    return NULL;
 }
 
-static void need(struct demand *demand, uint32_t cluster) {
-    struct arena *arena = demand->compiler->job->arena;
-    if (demand->is_needed[cluster])
+static void start(struct demand *demand, uint32_t group) {
+    struct arena *arena = demand->build->job->arena;
+    if (demand->pieces[group])
         return;
-    demand->is_needed[cluster] = true;
-    VECTOR_PUSH(arena, &demand->needed, cluster);
-    if (!demand->pieces[cluster] || !demand->pieces[cluster]->is_finished)
-        VECTOR_PUSH(arena, &demand->wave, cluster);
+    demand->pieces[group] = ARENA_NEW(arena, struct piece);
+    VECTOR_PUSH(arena, &demand->round, group);
 }
 
-static void plan_piece(struct job *job, void *shared, size_t index) {
+static void need(struct demand *demand, uint32_t group) {
+    if (demand->is_needed[group])
+        return;
+    demand->is_needed[group] = true;
+    VECTOR_PUSH(demand->build->job->arena, &demand->needed, group);
+    start(demand, group);
+}
+
+static void plan_one(struct job *job, void *shared, size_t index) {
     const struct demand *demand = shared;
-    uint32_t cluster = demand->wave.items[index];
-    demand->pieces[cluster] = piece_for_cluster(job->arena, demand->assumptions, cluster);
-    demand->pieces[cluster]->is_speculative = !demand->is_needed[cluster];
+    uint32_t group = demand->round.items[demand->planned + index];
+    *demand->pieces[group] = (struct piece){plan_piece(job->arena, demand->plan, group),
+                                            .is_speculative = !demand->is_needed[group]};
 }
 
-static bool compile_wave(struct demand *demand) {
-    struct job *job = demand->compiler->job;
-    job_for_each(job, demand->wave.count, plan_piece, demand);
+static bool compile_round(struct demand *demand) {
+    struct job *job = demand->build->job;
     piece_vector pieces = {0};
-    for (size_t i = 0; i < demand->wave.count; i++)
-        VECTOR_PUSH(job->arena, &pieces, demand->pieces[demand->wave.items[i]]);
-    demand->wave.count = 0;
-    return compile_pieces(demand->compiler, pieces);
+    uint64_t start_time = time_now();
+    for (demand->planned = 0; demand->planned < demand->round.count;) {
+        size_t end = demand->round.count;
+        job_for_each(job, end - demand->planned, plan_one, demand);
+        for (; demand->planned < end; demand->planned++) {
+            struct piece *piece = demand->pieces[demand->round.items[demand->planned]];
+            VECTOR_PUSH(job->arena, &pieces, piece);
+            for (size_t i = 0; i < piece->plan.likely_needs.count; i++)
+                start(demand, piece->plan.likely_needs.items[i]);
+        }
+    }
+    demand->round.count = 0;
+    time_trace_add(job->arena, demand->build->compiler->trace, "plan pieces", start_time);
+    return pieces.count == 0 || compile_pieces(demand->build, pieces);
 }
 
-/* A piece is unfinished only if another has failed, which is then reported. */
+/* A piece is unfinished only if a needed one has failed, which is then reported. */
 static bool follow_piece(struct demand *demand, const struct piece *piece) {
-    string_vector names = {0};
-    if (piece->is_finished && !list_undefined(demand->compiler->job, piece, &names))
+    if (piece_is_finished(piece) && !check_piece(demand->build->job, piece))
         return false;
-    for (size_t i = 0; i < names.count; i++) {
-        const uint32_t *home = map_find(&demand->homes, bytes_of_string(names.items[i]));
+    for (size_t i = 0; i < piece->undefined.count; i++) {
+        const uint32_t *home = map_find(&demand->homes, bytes_of_string(piece->undefined.items[i]));
         if (home)
             need(demand, *home);
     }
     return true;
 }
 
-/* A function that cannot be inlined is nearly always needed. Starting it with the kernels keeps a
- * long chain of calls from being compiled one link at a time. */
-static void start_first_wave(struct demand *demand) {
-    struct arena *arena = demand->compiler->job->arena;
-    const struct partition *partition = demand->partition;
-    const struct program *program = partition->program;
+static void start_from_roots(struct demand *demand) {
+    const struct partition *partition = demand->plan->partition;
+    const struct program *program = demand->plan->program;
     for (uint32_t id = 0; id < program->count; id++)
-        if (partition->cluster_of[id] != NO_CLUSTER && !partition->is_internal[id] &&
+        if (partition->home[id] != NO_GROUP && !partition->is_internal[id] &&
             !has_flag(&program->entities[id], VALUE_ONLY_A_COPY))
-            *map_slot(arena, &demand->homes, bytes_of_string(program->entities[id].name)) =
-                &partition->cluster_of[id];
-    for (uint32_t index = 0; index < partition->clusters.count; index++) {
-        const struct cluster *cluster = &partition->clusters.items[index];
-        if (cluster->is_root)
-            need(demand, index);
-        else if (cluster->kind == CLUSTER_FUNCTION && !cluster->is_importable &&
-                 !has_flag(&program->entities[cluster->head], VALUE_ONLY_A_COPY))
-            VECTOR_PUSH(arena, &demand->wave, index);
-    }
+            *map_slot(demand->build->job->arena, &demand->homes,
+                      bytes_of_string(program->entities[id].name)) = &partition->home[id];
+    for (uint32_t group = 0; group < partition->groups.count; group++)
+        if (partition->groups.items[group].is_root)
+            need(demand, group);
     /* Even if nothing is live, an object must tell the link its target. */
     if (demand->needed.count == 0)
         need(demand, 0);
@@ -95,34 +98,31 @@ static void start_first_wave(struct demand *demand) {
 
 /* A module's data comes first, and then its code in the order of the source. */
 static const piece_vector *sort_by_module(const struct demand *demand) {
-    struct arena *arena = demand->compiler->job->arena;
-    const struct partition *partition = demand->partition;
-    piece_vector *by_module = ARENA_ARRAY(arena, piece_vector, partition->program->modules->count);
-    for (uint32_t index = 0; index < partition->clusters.count; index++)
-        if (demand->is_needed[index] && partition->clusters.items[index].head == OUTSIDE)
-            VECTOR_PUSH(arena, &by_module[partition->clusters.items[index].module],
-                        demand->pieces[index]);
-    for (uint32_t id = 0; id < partition->program->count; id++) {
-        uint32_t index = partition->cluster_of[id];
-        if (index != NO_CLUSTER && demand->is_needed[index] &&
-            partition->clusters.items[index].head == id)
-            VECTOR_PUSH(arena, &by_module[partition->clusters.items[index].module],
-                        demand->pieces[index]);
+    struct arena *arena = demand->build->job->arena;
+    const struct partition *partition = demand->plan->partition;
+    const struct program *program = demand->plan->program;
+    const struct group *groups = partition->groups.items;
+    piece_vector *by_module = ARENA_ARRAY(arena, piece_vector, program->modules->count);
+    for (uint32_t group = 0; group < partition->groups.count; group++)
+        if (demand->is_needed[group] && groups[group].head == OUTSIDE)
+            VECTOR_PUSH(arena, &by_module[groups[group].module], demand->pieces[group]);
+    for (uint32_t id = 0; id < program->count; id++) {
+        uint32_t group = partition->home[id];
+        if (group != NO_GROUP && demand->is_needed[group] && groups[group].head == id)
+            VECTOR_PUSH(arena, &by_module[groups[group].module], demand->pieces[group]);
     }
     return by_module;
 }
 
-const piece_vector *compile_needed_pieces(struct compiler *compiler,
-                                          const struct program_assumptions *assumptions) {
-    struct arena *arena = compiler->job->arena;
-    size_t count = assumptions->partition->clusters.count;
-    struct demand demand = {compiler, assumptions, assumptions->partition,
-                            .pieces = ARENA_ARRAY(arena, struct piece *, count),
+const piece_vector *compile_needed_pieces(struct build *build, const struct plan *plan) {
+    struct arena *arena = build->job->arena;
+    size_t count = plan->partition->groups.count;
+    struct demand demand = {build, plan, .pieces = ARENA_ARRAY(arena, struct piece *, count),
                             .is_needed = ARENA_ARRAY(arena, bool, count)};
-    start_first_wave(&demand);
+    start_from_roots(&demand);
     for (size_t followed = 0; followed < demand.needed.count;) {
         size_t end = demand.needed.count;
-        if (!compile_wave(&demand))
+        if (!compile_round(&demand))
             return NULL;
         for (; followed < end; followed++)
             if (!follow_piece(&demand, demand.pieces[demand.needed.items[followed]]))

@@ -3,15 +3,14 @@
 #ifndef LTO_DRIVER_DEMAND_H
 #define LTO_DRIVER_DEMAND_H
 
-#include "lto/plan/assumptions.h"
+#include "lto/driver/pieces.h"
 
 /* The needed pieces of each module, in an order that depends only on the program. NULL after an
  * error. */
-const piece_vector *compile_needed_pieces(struct compiler *compiler,
-                                          const struct program_assumptions *assumptions);
+const piece_vector *compile_needed_pieces(struct build *build, const struct plan *plan);
 
-/* Appends the undefined symbols of a piece's object. Reports the error of a piece that has failed.
- */
-bool list_undefined(struct job *job, const struct piece *piece, string_vector *names);
+/* A function that LLVM has added a call of, and that the plan of a closed piece does not know; or
+ * NULL. */
+const char *unplanned_callee(struct arena *arena, const struct piece *piece);
 
 #endif

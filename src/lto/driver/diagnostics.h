@@ -3,7 +3,7 @@
 #ifndef LTO_DRIVER_DIAGNOSTICS_H
 #define LTO_DRIVER_DIAGNOSTICS_H
 
-#include "lto/run/pieces.h"
+#include "lto/driver/pieces.h"
 #include "support/map.h"
 
 /* Start one with the arena of `records`. */
@@ -11,6 +11,9 @@ struct diagnostics {
     struct buffer records; /* of optimization remarks, as YAML */
     struct map said;       /* code that several pieces inline makes the same warning in each */
 };
+
+/* A copy of `log` without what the linker itself checks. */
+const char *without_needless_lines(struct arena *arena, const char *log);
 
 void pass_diagnostics_on(struct job *job, struct diagnostics *diagnostics,
                          const struct piece *piece);

@@ -1,36 +1,65 @@
 /* The steps from the modules of a resolution to objects. */
 #include "lto/driver/demand.h"
 #include "lto/driver/diagnostics.h"
+#include "lto/driver/ledger.h"
 #include "support/output_file.h"
 
-static const piece_vector *compile_units(struct compiler *compiler,
-                                         const struct lto_modules *modules) {
-    struct job *job = compiler->job;
-    piece_vector pieces = pieces_for_units(job->arena, modules);
-    if (!compile_pieces(compiler, pieces))
+static const piece_vector *compile_units(struct build *build) {
+    struct job *job = build->job;
+    const struct lto_modules *modules = build->modules;
+    if (!has_object_linking(modules)) {
+        refuse_without_object_linking(job, modules, "it is compiled unit by unit");
         return NULL;
+    }
+    const struct piece_plan *plans = plan_units(job->arena, modules);
+    piece_vector pieces = {0};
     piece_vector *by_module = ARENA_ARRAY(job->arena, piece_vector, modules->count);
     for (size_t i = 0; i < modules->count; i++) {
-        if (pieces.items[i]->is_finished &&
-            !list_undefined(job, pieces.items[i], &(string_vector){0}))
-            return NULL;
-        VECTOR_PUSH(job->arena, &by_module[i], pieces.items[i]);
+        struct piece *piece = ARENA_NEW(job->arena, struct piece);
+        piece->plan = plans[i];
+        VECTOR_PUSH(job->arena, &pieces, piece);
+        VECTOR_PUSH(job->arena, &by_module[i], piece);
     }
+    if (!compile_pieces(build, pieces))
+        return NULL;
+    for (size_t i = 0; i < pieces.count; i++)
+        if (piece_is_finished(pieces.items[i]) && !check_piece(job, pieces.items[i]))
+            return NULL;
     return by_module;
 }
 
-static const piece_vector *optimize(struct compiler *compiler, const struct lto_modules *modules,
-                                    const string_vector *roots) {
-    struct job *job = compiler->job;
+/* Why the closed pieces will not do after all; or NULL. */
+static const char *reason_to_start_over(const struct build *build, const piece_vector *by_module) {
+    struct job *job = build->job;
+    for (size_t m = 0; m < build->modules->count; m++)
+        for (size_t i = 0; i < by_module[m].count; i++) {
+            const char *callee = unplanned_callee(job->arena, by_module[m].items[i]);
+            if (callee)
+                return arena_format(job->arena, "LLVM has added a call of '%s'",
+                                    display_name(job, callee));
+        }
+    return NULL;
+}
+
+static const piece_vector *optimize(struct build *build, const string_vector *roots) {
+    struct job *job = build->job;
     uint64_t start = time_now();
-    const struct program *program = read_program(job, modules, roots);
-    const struct partition *partition =
-        partition_program(job->arena, program, &compiler->user_options);
-    const struct program_assumptions *assumptions = infer_assumptions(job, partition);
-    time_trace_add(job->arena, compiler->trace, "plan pieces", start);
-    if (partition->why_whole && modules->options->codegen.verbose)
-        job_print(job, "the program is compiled as one piece, since %s", partition->why_whole);
-    return assumptions ? compile_needed_pieces(compiler, assumptions) : NULL;
+    const struct program *program = read_program(job, build->modules, roots);
+    for (const char *why_whole = NULL;; start = time_now()) {
+        const struct plan *plan =
+            plan_program(job, program, &build->compiler->user_options, why_whole);
+        time_trace_add(job->arena, build->compiler->trace, "plan program", start);
+        if (!plan)
+            return NULL;
+        const struct strategy *strategy = &plan->partition->strategy;
+        if (strategy->why_whole && build->compiler->options->verbose)
+            job_print(job, "the program is compiled as one piece, since %s", strategy->why_whole);
+        const piece_vector *by_module = compile_needed_pieces(build, plan);
+        why_whole =
+            by_module && !strategy->is_whole ? reason_to_start_over(build, by_module) : NULL;
+        if (!why_whole)
+            return by_module;
+    }
 }
 
 static bool is_unit_by_unit(struct job *job, const struct lto_modules *modules) {
@@ -39,7 +68,7 @@ static bool is_unit_by_unit(struct job *job, const struct lto_modules *modules) 
             continue;
         if (modules->options->codegen.verbose)
             job_print(job, "the program is compiled unit by unit, since %s uses enqueue_kernel",
-                      modules->items[i].source.name);
+                      modules->items[i].name);
         return true;
     }
     return modules->options->mode == LTO_UNITS;
@@ -50,7 +79,8 @@ static void note_wanted_waves(struct arena *arena, const struct lto_module *modu
     for (size_t i = 0; i < module->summary.values.count; i++) {
         const struct summary_value *value = &module->summary.values.items[i];
         if (value->least_waves > 1)
-            *map_slot(arena, wanted, bytes_of_string(module->summary.strings + value->name)) =
+            *map_slot(arena, wanted,
+                      bytes_of_string(summary_string(&module->summary, value->name))) =
                 (void *)&value->least_waves;
     }
 }
@@ -61,8 +91,12 @@ static void add_member(struct arena *arena, struct compiled_bitcode *result,
     *member = (struct member){.key.position = like->object->position,
                               .name = like->name,
                               .file = piece ? NULL : like->file,
-                              .content = piece ? piece->reply.output : like->content,
-                              .is_piece = piece && piece->kind};
+                              .content = piece ? piece->object : like->content,
+                              .is_piece = piece && !is_unit(piece)};
+    if (piece) {
+        member->is_closed = (piece->code->flags & RESULT_CLOSED) && !unplanned_callee(arena, piece);
+        member->calls_any_function = piece->code->flags & RESULT_CALLS_ANY_FUNCTION;
+    }
     VECTOR_PUSH(arena, &result->members, member);
 }
 
@@ -82,7 +116,7 @@ static void list_members(struct arena *arena, const struct resolution *resolutio
 /* Enters the global symbols of an object in `defined`, or appends them to `undefined`. */
 static void sort_symbols(struct job *job, const struct piece *piece, struct map *defined,
                          string_vector *undefined) {
-    const struct object *object = object_read_symbols(job, piece->home, piece->reply.output);
+    const struct object *object = object_read_symbols(job, piece->plan.home, piece->object);
     for (uint32_t i = object ? object->entries.first_global : 0;
          object && i < object->entries.count; i++) {
         const char *name = elf_symbol_name(&object->entries, i);
@@ -126,20 +160,31 @@ static void report(struct job *job, const struct lto_modules *modules,
                          OUTPUT_PLAIN);
 }
 
+static bool asks_for_remarks(const struct compiler *compiler) {
+    for (size_t i = 0; i < compiler->user_options.count; i++)
+        if (strstr(compiler->user_options.items[i], "pass-remarks"))
+            return true;
+    return compiler->options->remark_passes;
+}
+
 const struct compiled_bitcode *compile_bitcode(struct job *job, const struct resolution *resolution,
                                                const string_vector *roots,
                                                const struct lto_options *options,
                                                time_trace *trace) {
     struct lto_modules *modules = list_modules(job, resolution, options);
     struct compiler *compiler =
-        modules ? compiler_open(job, &options->codegen, trace, modules->items[0].source.name)
-                : NULL;
+        modules ? compiler_open(job, &options->codegen, trace, modules->items[0].name) : NULL;
     if (!compiler)
         return NULL;
     const piece_vector *by_module = NULL;
-    if (summarize_modules(compiler, modules))
-        by_module = is_unit_by_unit(job, modules) ? compile_units(compiler, modules)
-                                                  : optimize(compiler, modules, roots);
+    modules->wants_remarks = asks_for_remarks(compiler);
+    if (summarize_modules(compiler, modules)) {
+        struct build build = {job, compiler, .modules = modules};
+        build.ledger = ledger_open(&build);
+        by_module = is_unit_by_unit(job, modules) ? compile_units(&build) : optimize(&build, roots);
+        if (by_module)
+            ledger_close(build.ledger);
+    }
     compiler_close(compiler);
     if (!by_module || !job_ok(job))
         return NULL;

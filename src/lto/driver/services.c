@@ -21,8 +21,8 @@ bool merge_bitcode_modules(struct job *job, const char *libllvm,
                            const struct bitcode_module *modules, size_t count,
                            struct bytes *merged) {
     struct request request = {.head.arena = job->arena};
-    const uint64_t recipe[] = {MERGE_WHOLE_MODULES, 0};
-    put_bytes(&request.head, bytes_of(recipe, sizeof recipe));
+    put_number(&request.head, MERGE_WHOLE_MODULES);
+    put_number(&request.head, 0);
     for (size_t i = 0; i < count; i++)
         VECTOR_PUSH(job->arena, &request.attachments, modules[i].content);
     struct reply reply;

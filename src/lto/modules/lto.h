@@ -29,7 +29,6 @@ struct lto_options {
     struct lto_obstacle obstacle;
     string_vector kernels_used; /* patterns; without any, all kernels are */
     const char *remarks_file;
-    bool is_for_host; /* so that tests can run what the optimizer makes */
     struct codegen_options codegen;
 };
 

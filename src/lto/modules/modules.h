@@ -1,27 +1,22 @@
-/* The modules of a link: what they are compiled for, and their summaries. */
+/* The modules of a link: what they are compiled for, their summaries and their listings. */
 #ifndef LTO_MODULES_MODULES_H
 #define LTO_MODULES_MODULES_H
 
 #include "lto/modules/lto.h"
+#include "lto/protocol/listing.h"
 #include "lto/protocol/summary.h"
-#include "lto/run/pieces.h"
-
-struct module_summary {
-    uint64_t flags;
-    uint64_t code_object_version; /* or 0 */
-    string_vector inputs;
-    const char *strings;
-    VECTOR(const struct summary_value) values;
-    const struct summary_reference *references;
-    const struct summary_promise *promises;
-    VECTOR(const struct summary_structor) structors;
-};
+#include "lto/run/compiler.h"
 
 struct lto_module {
     const struct object *object;
-    struct piece_source source;
+    const char *name;
     bool is_library; /* it names no processor, as AMD's device libraries do not */
+
+    /* summarize_modules sets the rest. */
+    struct fingerprint content; /* of its bitcode */
+    struct fingerprint key;     /* of its summary */
     struct module_summary summary;
+    struct bytes packed_listing; /* empty unless this link has made the summary */
 };
 
 struct lto_modules {
@@ -30,10 +25,11 @@ struct lto_modules {
     const struct resolution *resolution;
     const struct lto_options *options;
     const char *processor;
-    const struct family *family;  /* NULL for the host */
+    const struct family *family;
     const char *features;         /* that the link asks for */
     const char *library_features; /* the wave size and the like, for code that names no processor */
     uint64_t code_object_version; /* or 0, for LLVM's default */
+    bool wants_remarks;           /* of LLVM's, which must show the names and lines of the source */
 };
 
 /* target.c: lists the modules, and settles their target. NULL after an error. */
@@ -47,10 +43,23 @@ struct machine_spec machine_for(struct arena *arena, const struct lto_modules *m
 struct machine_spec machine_for_module(struct arena *arena, const struct lto_modules *modules,
                                        const struct lto_module *module);
 
+/* target.c: these two are for modules that have their summaries. The second is the error for a link
+ * that needs object linking, because of `need`. It returns false. */
+bool has_object_linking(const struct lto_modules *modules);
+bool refuse_without_object_linking(struct job *job, const struct lto_modules *modules,
+                                   const char *need);
+
 /* summaries.c: gives each module its summary, from the cache or from a worker. */
 bool summarize_modules(struct compiler *compiler, struct lto_modules *modules);
 
-/* units.c: the piece for each module under LTO_UNITS. */
-piece_vector pieces_for_units(struct arena *arena, const struct lto_modules *modules);
+/* summaries.c: the listings of the modules `wanted`, in an array by module. They last until the
+ * arenas of `scopes` are released. NULL after an error. */
+typedef VECTOR(struct arena *) arena_vector;
+const struct listing *load_listings(struct compiler *compiler, const struct lto_modules *modules,
+                                    id_vector wanted, arena_vector *scopes);
+
+/* summaries.c: adds to `request` a copy of the very bytes that the module's hash is of. False after
+ * an error, if its file has changed. */
+bool attach_module(struct job *job, const struct lto_module *module, struct request *request);
 
 #endif

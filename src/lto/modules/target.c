@@ -13,10 +13,6 @@ static bool check_triple(struct job *job, const struct bitcode_module *module) {
                                               : "");
 }
 
-static const char *join_features(struct arena *arena, const char *first, const char *second) {
-    return arena_format(arena, "%s%s%s", first, *first && *second ? "," : "", second);
-}
-
 /* A device library names neither a processor nor a wave size. The other modules tell, or else the
  * objects. */
 static void learn_from_objects(struct arena *arena, struct lto_modules *modules,
@@ -65,13 +61,13 @@ static bool choose_target(struct job *job, struct lto_modules *modules) {
     if (!*target.processor)
         return job_error(job,
                          "%s is bitcode that names no processor; give one with -plugin-opt=mcpu=",
-                         modules->items[0].source.name);
+                         modules->items[0].name);
     if (!processor)
         return job_error(job, "%s is for the unknown processor '%s'", origin, target.processor);
     modules->processor = processor->name;
     modules->family = processor->family;
-    modules->features = join_features(job->arena, target_name_features(job->arena, &target),
-                                      options->features ? options->features : "");
+    modules->features = backend_join_features(job->arena, target_name_features(job->arena, &target),
+                                              options->features ? options->features : "");
     return true;
 }
 
@@ -88,22 +84,23 @@ struct lto_modules *list_modules(struct job *job, const struct resolution *resol
     for (size_t i = 0; i < resolution->objects.count; i++) {
         const struct object *object = resolution->objects.items[i];
         if (object->module)
-            modules->items[modules->count++] = (struct lto_module){
-                object, .source = {object->name, object->module->content, .file = object->file}};
+            modules->items[modules->count++] = (struct lto_module){object, .name = object->name};
     }
-    if (!options->is_for_host && !choose_target(job, modules))
+    if (!choose_target(job, modules))
         return NULL;
-    modules->library_features = modules->library_features ? modules->library_features : "";
+    modules->library_features = modules->library_features
+                                    ? backend_without_cu_mode(job->arena, modules->library_features)
+                                    : "";
     return modules;
 }
 
 struct machine_spec machine_for(struct arena *arena, const struct lto_modules *modules,
                                 const char *shared) {
     bool link_decides = *backend_shared_features(arena, modules->features);
-    return (struct machine_spec){modules->processor,
-                                 link_decides ? modules->features
-                                              : join_features(arena, modules->features, shared),
-                                 modules->options->level};
+    return (struct machine_spec){
+        modules->processor,
+        link_decides ? modules->features : backend_join_features(arena, modules->features, shared),
+        modules->options->level, lto_generation_level(modules->options)};
 }
 
 /* A compiler does not spell out the default wave size, so a module that was built for a processor
@@ -114,4 +111,17 @@ struct machine_spec machine_for_module(struct arena *arena, const struct lto_mod
                        module->is_library
                            ? modules->library_features
                            : backend_shared_features(arena, module->object->module->features));
+}
+
+bool has_object_linking(const struct lto_modules *modules) {
+    return modules->items[0].summary.release >= BACKEND_OBJECT_LINKING_RELEASE;
+}
+
+bool refuse_without_object_linking(struct job *job, const struct lto_modules *modules,
+                                   const char *need) {
+    return job_error(job,
+                     "this bitcode needs libLLVM %d or later, and not release %u, since %s; give "
+                     "--libllvm, or link only bitcode",
+                     BACKEND_OBJECT_LINKING_RELEASE, (unsigned)modules->items[0].summary.release,
+                     need);
 }

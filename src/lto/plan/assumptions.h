@@ -1,14 +1,11 @@
-/* What LLVM would work out over the whole program, and a piece must be told. */
+/* What LLVM would work out over the whole program, and a piece that calls another must be told. */
 #ifndef LTO_PLAN_ASSUMPTIONS_H
 #define LTO_PLAN_ASSUMPTIONS_H
 
-#include "lto/plan/partition.h"
+#include "lto/plan/calls.h"
 
 struct assumptions {
-    /* From its callees. */
     uint64_t unused_inputs; /* by it and all that it calls: a bit for each of `input_names` */
-    bool calls_indirectly;
-    bool names_lds; /* it does, or a function that it calls directly */
 
     /* From the kernels that reach it. */
     uint32_t smallest_workgroup;
@@ -20,18 +17,17 @@ struct assumptions {
 };
 
 struct program_assumptions {
-    const struct partition *partition;
+    const struct calls *calls;
     const string_vector *input_names;
     struct assumptions *of_component;
 };
 
 /* Refuses a call between two wave sizes. NULL after an error. */
-const struct program_assumptions *infer_assumptions(struct job *job,
-                                                    const struct partition *partition);
+const struct program_assumptions *infer_assumptions(struct job *job, const struct calls *calls);
 
 static inline const struct assumptions *assumptions_of(const struct program_assumptions *all,
                                                        uint32_t entity) {
-    return &all->of_component[all->partition->components.of_node[entity]];
+    return &all->of_component[all->calls->components.of_node[entity]];
 }
 
 #endif

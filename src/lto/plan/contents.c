@@ -1,61 +1,69 @@
 #include "lto/plan/contents.h"
 
-/* A constant is imported up to this many bytes, and counts as one instruction for each 64.
- * Constants, and functions that a call through a pointer might turn out to reach, come in only
- * while the piece has this many instructions to spare: unlike direct callees, they can lead on
- * without end. */
+#include "lto/plan/copies.h"
+
+/* Constants, and functions that a call through a pointer might turn out to reach, can lead on
+ * without end. So they are imported only while the piece has instructions to spare: some for any
+ * piece, and more for each of its own. */
 enum {
-    LARGEST_IMPORTED_CONSTANT = 64 << 10,
-    BYTES_PER_INSTRUCTION = 64,
-    SPARE_INSTRUCTIONS = 10000
+    LEAST_SPARE = 1000,
+    SPARE_PER_INSTRUCTION = 20,
+    MOST_SPARE = 10000,
+    BYTES_PER_INSTRUCTION = 8,
 };
 
 struct chooser {
     struct arena *arena;
-    const struct partition *partition;
+    const struct plan *plan;
     const struct program *program;
-    const struct cluster *own;
+    uint32_t group;
+    const struct group *own;
     struct contents result;
-    struct map placed;   /* entities, by their address */
-    struct map declared; /* likewise */
     size_t followed;     /* how many of the items */
     id_vector addressed; /* functions whose address the piece has, and that it could import */
-    id_vector called;    /* functions that it could copy, but not inline; each once */
-    struct map is_called;
-    bool calls_indirectly;
+    bool copies_lds;     /* it copies each function that leads to LDS */
     uint64_t spare;
 };
 
-static struct bytes key_of(const struct chooser *chooser, uint32_t id) {
-    return bytes_of((const void *)&chooser->program->entities[id].value, sizeof(void *));
+static uint64_t key_of(const struct program *program, struct entity_reference reference) {
+    const struct symbol *symbol = program->entities[reference.named].symbol;
+    return reference.target == OUTSIDE && symbol ? id_pair(1, symbol->id) : referent(reference);
 }
 
-static bool is_placed(const struct chooser *chooser, uint32_t id) {
-    return map_find(&chooser->placed, key_of(chooser, id));
+uint32_t item_for(const struct program *program, const struct contents *contents,
+                  struct entity_reference reference, bool is_call) {
+    uint32_t copy = id_map_find(&contents->copies, referent(reference));
+    uint32_t other = id_map_find(&contents->others, key_of(program, reference));
+    bool is_alias = copy && contents->items.items[copy - 1].action == CUT_EXPAND;
+    return (other && !is_alias && !(copy && is_call) ? other : copy) - 1;
+}
+
+static bool has_body(const struct chooser *chooser, uint32_t id) {
+    return id_map_find(&chooser->result.copies, id) || id_map_find(&chooser->result.others, id);
+}
+
+static void add_item(struct chooser *chooser, uint64_t key, uint32_t id, enum cut_action action) {
+    struct contents *result = &chooser->result;
+    bool is_copy = action == CUT_INTERNAL || action == CUT_EXPAND;
+    uint32_t *slot = id_map_slot(chooser->arena, is_copy ? &result->copies : &result->others, key);
+    if (*slot)
+        return;
+    *slot = (uint32_t)result->items.count + 1;
+    VECTOR_PUSH(chooser->arena, &result->items, (struct content_item){id, action, false});
+}
+
+static uint64_t weight_of(const struct entity *entity) {
+    return is_function(entity) ? entity->value->size
+           : has_flag(entity, VALUE_LDS)
+               ? 0
+               : entity->value->size / BYTES_PER_INSTRUCTION + entity->value->reference_count;
 }
 
 static void place(struct chooser *chooser, uint32_t id, enum cut_action action) {
     const struct entity *entity = &chooser->program->entities[id];
-    if (!map_add(chooser->arena, &chooser->placed, key_of(chooser, id)))
-        return;
-    VECTOR_PUSH(chooser->arena, &chooser->result.items, (struct content_item){id, action});
-    chooser->result.weight += is_function(entity) ? entity->value->size : 1;
-    chooser->calls_indirectly |= has_flag(entity, VALUE_CALLS_INDIRECTLY);
-}
-
-/* Only a head can have its address taken, so the members behind it can be copied. LLVM inlines a
- * variadic function only if it has the very definition, so such a head is copied likewise where it
- * can be, and so is one that stays a call. */
-static void import_cluster(struct chooser *chooser, const struct cluster *cluster) {
-    for (size_t i = 0; i < cluster->members.count; i++) {
-        uint32_t id = cluster->members.items[i];
-        const struct entity *member = &chooser->program->entities[id];
-        bool is_own = chooser->partition->is_internal[id] ||
-                      (has_flag(member, VALUE_VARIADIC | VALUE_NEVER_INLINED) &&
-                       !member->address_taken && !has_flag(member, VALUE_ONLY_A_COPY));
-        if (is_function(member))
-            place(chooser, id, is_own ? CUT_INTERNAL : CUT_IMPORT);
-    }
+    add_item(chooser, id, id, action);
+    chooser->result.weight += weight_of(entity);
+    chooser->result.calls_indirectly |= has_flag(entity, VALUE_CALLS_INDIRECTLY);
 }
 
 static bool spend(struct chooser *chooser, uint64_t instructions) {
@@ -64,55 +72,53 @@ static bool spend(struct chooser *chooser, uint64_t instructions) {
     return can_afford;
 }
 
-static const struct cluster *cluster_of(const struct chooser *chooser, uint32_t id) {
-    return &chooser->partition->clusters.items[chooser->partition->cluster_of[id]];
+/* A function whose address is taken is rather imported, so that a call through it can be inlined.
+ */
+static bool wants_private_copy(const struct chooser *chooser, uint32_t id) {
+    const struct plan *plan = chooser->plan;
+    const struct entity *function = &chooser->program->entities[id];
+    const struct call_facts *facts = &plan->calls->of[id];
+    if (has_flag(function, VALUE_ONLY_A_COPY | VALUE_KERNEL))
+        return false;
+    if (plan->partition->is_internal[id] || chooser->result.is_closed)
+        return true;
+    if (facts->is_small && !function->address_taken)
+        return true;
+    return chooser->own->kind == GROUP_KERNEL && facts->reaches_lds &&
+           can_be_copied(plan->calls, id) &&
+           (chooser->copies_lds || group_of(plan->partition, id)->is_importable);
 }
 
 static void consider_function(struct chooser *chooser, struct entity_reference reference) {
-    const struct cluster *cluster = cluster_of(chooser, reference.target);
-    if (!cluster->is_importable)
-        return;
-    if (!reference.calls)
-        VECTOR_PUSH(chooser->arena, &chooser->addressed, reference.target);
-    else if (!stays_a_call(chooser->partition, cluster))
-        import_cluster(chooser, cluster);
-    else if (map_add(chooser->arena, &chooser->is_called, key_of(chooser, reference.target)))
-        VECTOR_PUSH(chooser->arena, &chooser->called, reference.target);
-}
-
-static void consider(struct chooser *chooser, struct entity_reference reference) {
-    const struct entity *target = &chooser->program->entities[reference.target];
-    bool optimizes = chooser->own->kind == CLUSTER_FUNCTION || chooser->own->kind == CLUSTER_KERNEL;
-    if (is_placed(chooser, reference.target))
-        return;
-    if (has_flag(target, VALUE_LDS))
-        place(chooser, reference.target,
-              chooser->partition->is_internal[reference.target] ? CUT_INTERNAL : CUT_DEFINE);
-    else if (!optimizes)
-        return;
-    if (is_function(target))
-        consider_function(chooser, reference);
-    else if (is_read_only(target) && target->value->size <= LARGEST_IMPORTED_CONSTANT &&
-             spend(chooser,
-                   target->value->size / BYTES_PER_INSTRUCTION + target->value->reference_count))
+    const struct group *home = group_of(chooser->plan->partition, reference.target);
+    bool is_importable = !home || home->is_importable;
+    if (reference.calls && wants_private_copy(chooser, reference.target))
+        place(chooser, reference.target, CUT_INTERNAL);
+    else if (reference.calls && is_importable)
         place(chooser, reference.target, CUT_IMPORT);
+    else if (home && is_importable)
+        VECTOR_PUSH(chooser->arena, &chooser->addressed, reference.target);
 }
 
-/* A variable of size 0 is dynamic LDS, unless an object has a definition. */
-static bool is_dynamic_lds(const struct entity *variable) {
-    const struct symbol *symbol = variable->symbol;
-    return variable->value->size == 0 && (!symbol || symbol->kind == SYMBOL_UNDEFINED ||
-                                          (symbol->kind == SYMBOL_LDS && symbol->size == 0));
+/* A string that a constant points to is hardly ever folded, and OpenMP's hold lines of source. */
+static bool is_worth_folding(const struct entity *user, const struct entity *variable) {
+    return is_read_only(variable) && (is_function(user) || !has_flag(variable, VALUE_MERGEABLE));
 }
 
-static void note_lds(struct chooser *chooser, struct entity_reference reference) {
-    const struct entity *variable =
-        &chooser->program
-             ->entities[reference.target == OUTSIDE ? reference.named : reference.target];
-    if (has_flag(variable, VALUE_LDS))
-        chooser->result.shares_lds |= variable->root || variable->in_data ||
-                                      has_flag(variable, VALUE_BARRIER) ||
-                                      (reference.target == OUTSIDE && !is_dynamic_lds(variable));
+static void consider(struct chooser *chooser, const struct entity *user,
+                     struct entity_reference reference) {
+    const struct entity *target = &chooser->program->entities[reference.target];
+    if (target->value->kind == VALUE_ALIAS)
+        add_item(chooser, reference.target, reference.target, CUT_EXPAND);
+    else if (has_body(chooser, reference.target))
+        return;
+    else if (has_flag(target, VALUE_LDS))
+        place(chooser, reference.target, CUT_DEFINE);
+    else if (holds_code(chooser->own) && is_function(target))
+        consider_function(chooser, reference);
+    else if (holds_code(chooser->own) && is_worth_folding(user, target) &&
+             spend(chooser, weight_of(target)))
+        place(chooser, reference.target, CUT_IMPORT);
 }
 
 static void follow_references(struct chooser *chooser) {
@@ -121,92 +127,142 @@ static void follow_references(struct chooser *chooser) {
             &chooser->program->entities[chooser->result.items.items[chooser->followed].entity];
         for (uint32_t i = 0; i < user->value->reference_count; i++) {
             struct entity_reference reference = reference_of(chooser->program, user, i);
-            note_lds(chooser, reference);
             if (reference.target != OUTSIDE)
-                consider(chooser, reference);
+                consider(chooser, user, reference);
         }
     }
 }
 
 /* A callback or a virtual call may become direct once its caller is inlined. */
 static void import_addressed(struct chooser *chooser) {
-    for (size_t i = 0; chooser->calls_indirectly && i < chooser->addressed.count; i++) {
-        const struct cluster *cluster = cluster_of(chooser, chooser->addressed.items[i]);
-        if (is_placed(chooser, cluster->head) || !spend(chooser, cluster->size))
+    for (size_t i = 0; chooser->result.calls_indirectly && i < chooser->addressed.count; i++) {
+        uint32_t id = chooser->addressed.items[i];
+        if (has_body(chooser, id) || !spend(chooser, group_of(chooser->plan->partition, id)->size))
             continue;
-        import_cluster(chooser, cluster);
+        place(chooser, id, CUT_IMPORT);
         follow_references(chooser);
     }
 }
 
-/* One call that leaves the piece costs as many registers as several do. So the callees of each
- * depth are copied all together, or not at all. */
-static void copy_called(struct chooser *chooser) {
-    uint64_t size = 0;
-    for (size_t done = 0; done < chooser->called.count;) {
-        size_t end = chooser->called.count;
-        for (size_t i = done; i < end; i++)
-            size += cluster_of(chooser, chooser->called.items[i])->inlined_size;
-        if (size > MOST_CALLED_COPIES)
-            return;
-        for (; done < end; done++)
-            import_cluster(chooser, cluster_of(chooser, chooser->called.items[done]));
-        follow_references(chooser);
-    }
-}
-
-/* A source's own value serves as it is where it is the piece's definition, or a mere declaration of
- * a symbol that is outside the modules. */
-static void declare(struct chooser *chooser, uint32_t named) {
-    const struct entity *entity = &chooser->program->entities[named];
-    bool serves =
-        entity->target == OUTSIDE
-            ? !has_flag(entity, VALUE_DEFINED) &&
-                  (!entity->symbol || strcmp(entity->symbol->name, source_name(entity)) == 0)
-            : entity->target == named && is_placed(chooser, named);
-    if (!serves && map_add(chooser->arena, &chooser->declared, key_of(chooser, named)))
-        VECTOR_PUSH(chooser->arena, &chooser->result.items,
-                    (struct content_item){named, CUT_DECLARE});
+/* A private copy cannot stand for the address of a function that has a home elsewhere. */
+static void declare(struct chooser *chooser, struct entity_reference reference) {
+    uint32_t id = referent(reference);
+    bool copy_serves = !reference.takes_address || chooser->plan->partition->is_internal[id] ||
+                       !is_function(&chooser->program->entities[id]);
+    if (!(copy_serves && id_map_find(&chooser->result.copies, id)))
+        add_item(chooser, key_of(chooser->program, reference), id, CUT_DECLARE);
 }
 
 static void declare_the_rest(struct chooser *chooser) {
     const struct program *program = chooser->program;
     for (size_t item = 0, count = chooser->result.items.count; item < count; item++) {
         const struct entity *user = &program->entities[chooser->result.items.items[item].entity];
-        for (uint32_t i = 0; !has_flag(user, VALUE_PLAIN_ALIAS) && i < user->value->reference_count;
+        for (uint32_t i = 0; i < user->value->reference_count; i++)
+            declare(chooser, reference_of(program, user, i));
+    }
+    const struct partition *partition = chooser->plan->partition;
+    bool holds_all = partition->structor_home == chooser->group;
+    uint32_t end = holds_all ? (uint32_t)program->modules->count : chooser->own->module + 1;
+    for (uint32_t module = holds_all ? 0 : chooser->own->module; module < end; module++)
+        for (size_t i = 0; holds_structors(partition, chooser->group, module) &&
+                           i < program->structors[module].count;
              i++)
-            declare(chooser, reference_of(program, user, i).named);
-    }
-    uint32_t module = chooser->own->module;
-    for (size_t i = 0; chooser->own->kind == CLUSTER_DATA && i < program->structors[module].count;
-         i++)
-        declare(chooser,
-                program->first_entity[module] + program->structors[module].items[i]->function);
+            declare(chooser,
+                    structor_reference(program, module, program->structors[module].items[i]));
 }
 
-static int by_entity(const void *left, const void *right) {
-    const struct content_item *a = left;
-    const struct content_item *b = right;
-    return a->entity != b->entity ? compare_numbers(a->entity, b->entity)
-                                  : compare_numbers(a->action, b->action);
+/* The keys of the variables that the piece's callees in other pieces reach. */
+static struct id_map lds_of_other_pieces(const struct chooser *chooser) {
+    const struct contents *result = &chooser->result;
+    id_vector callees = {0};
+    for (size_t i = 0; i < result->items.count; i++) {
+        struct content_item item = result->items.items[i];
+        if ((item.action == CUT_IMPORT || item.action == CUT_DECLARE) && !result->is_closed &&
+            !id_map_find(&result->copies, item.entity))
+            VECTOR_PUSH(chooser->arena, &callees, item.entity);
+    }
+    id_vector variables = reach_lds(chooser->arena, chooser->plan->calls, callees);
+    struct id_map keys = {0};
+    for (size_t i = 0; i < variables.count; i++)
+        id_map_add(chooser->arena, &keys, lds_key(chooser->program, variables.items[i]));
+    return keys;
 }
 
-struct contents choose_contents(struct arena *arena, const struct partition *partition,
-                                uint32_t cluster) {
-    struct chooser chooser = {arena, partition, partition->program,
-                              &partition->clusters.items[cluster], .spare = SPARE_INSTRUCTIONS};
-    for (size_t i = 0; i < chooser.own->members.count; i++) {
-        uint32_t id = chooser.own->members.items[i];
-        bool is_copy = has_flag(&partition->program->entities[id], VALUE_ONLY_A_COPY);
-        place(&chooser, id,
-              is_copy                      ? CUT_IMPORT
-              : partition->is_internal[id] ? CUT_INTERNAL
-                                           : CUT_DEFINE);
+/* LDS lasts for one launch. So a kernel has a variable to itself, unless other code that it runs
+ * names it too. */
+static void find_private_lds(struct chooser *chooser) {
+    const struct plan *plan = chooser->plan;
+    struct contents *result = &chooser->result;
+    bool is_sealed = plan->partition->strategy.is_closed && holds_code(chooser->own);
+    bool is_kernel = chooser->own->kind == GROUP_KERNEL && !is_sealed;
+    bool calls_unseen = is_kernel && plan->calls->of[chooser->own->head].calls_unseen;
+    struct id_map elsewhere = is_kernel ? lds_of_other_pieces(chooser) : (struct id_map){0};
+    result->meets_other_lds = elsewhere.count || (calls_unseen && plan->lds.unseen_code_has_lds);
+    for (struct content_item *item = result->items.items;
+         item < result->items.items + result->items.count; item++) {
+        const struct entity *variable = &chooser->program->entities[item->entity];
+        if (!has_flag(variable, VALUE_LDS))
+            continue;
+        uint64_t key = lds_key(chooser->program, item->entity);
+        bool is_seen = variable->in_data || variable->named_by_assembly ||
+                       has_flag(variable, VALUE_BARRIER) || id_map_find(&elsewhere, key) ||
+                       (calls_unseen && (variable->root || item->action == CUT_DECLARE
+                                             ? result->meets_other_lds
+                                             : id_map_find(&plan->lds.behind_unseen, key)));
+        item->is_private_lds = is_sealed ? !variable->root : is_kernel && !is_seen;
+        if (item->is_private_lds && item->action == CUT_DEFINE)
+            item->action = CUT_INTERNAL;
     }
+}
+
+/* In a program that is one piece, everything keeps the order of the link. */
+static void place_members(struct chooser *chooser) {
+    const struct partition *partition = chooser->plan->partition;
+    for (size_t i = 0; i < chooser->own->members.count; i++) {
+        uint32_t id = chooser->own->members.items[i];
+        if (has_flag(&chooser->program->entities[id], VALUE_ONLY_A_COPY))
+            place(chooser, id, CUT_IMPORT);
+        else if (!partition->is_internal[id])
+            place(chooser, id, CUT_DEFINE);
+        else if (chooser->own->kind == GROUP_PROGRAM)
+            place(chooser, id, CUT_INTERNAL);
+    }
+    const id_vector *helpers = &chooser->program->openmp_helpers;
+    follow_references(chooser);
+    bool is_for_openmp = false;
+    for (size_t i = 0; helpers->count && i < chooser->result.items.count; i++)
+        is_for_openmp |=
+            !is_outside_openmp_runtime(chooser->plan->calls, chooser->result.items.items[i].entity);
+    for (size_t i = 0; is_for_openmp && holds_code(chooser->own) && i < helpers->count; i++)
+        if (!has_body(chooser, helpers->items[i]))
+            place(chooser, helpers->items[i], CUT_INTERNAL);
+}
+
+static bool can_close(struct arena *arena, const struct plan *plan, const struct group *group) {
+    if (plan->partition->strategy.is_closed)
+        return holds_code(group);
+    return group->kind == GROUP_KERNEL && !plan->calls->of[group->head].calls_unseen &&
+           copies_are_cheap(arena, plan->calls, group->head);
+}
+
+struct contents choose_contents(struct arena *arena, const struct plan *plan, uint32_t group) {
+    const struct group *own = &plan->partition->groups.items[group];
+    struct chooser chooser = {
+        arena,
+        plan,
+        plan->program,
+        group,
+        own,
+        .result.is_closed = can_close(arena, plan, own),
+        .copies_lds = own->kind == GROUP_KERNEL && plan->lds.needs_copies &&
+                      plan->lds.needs_copies[own->head],
+        .spare = plan->partition->strategy.is_closed
+                     ? MOST_SPARE
+                     : MIN(LEAST_SPARE + SPARE_PER_INSTRUCTION * own->size, MOST_SPARE)};
+    place_members(&chooser);
     follow_references(&chooser);
     import_addressed(&chooser);
-    copy_called(&chooser);
     declare_the_rest(&chooser);
-    VECTOR_SORT(&chooser.result.items, by_entity);
+    find_private_lds(&chooser);
     return chooser.result;
 }

@@ -1,55 +1,63 @@
-/* Gives each live value one home.
+/* Gives each live value that needs one a home.
  *
- * A cluster is a head with all the functions that only it leads to. Heads are kernels, and
- * functions that several clusters call, that have their address taken, or that other code can see.
- * Each cluster can become a piece. A small one is also copied into the pieces that call it, to be
- * inlined or called there. */
+ * A group is the values with one home, and each group can become a piece. The piece also gets
+ * copies of what its members inline, fold, or are better off calling in private. */
 #ifndef LTO_PLAN_PARTITION_H
 #define LTO_PLAN_PARTITION_H
 
-#include "lto/plan/program.h"
-#include "support/components.h"
+#include "lto/plan/strategy.h"
 
-enum cluster_kind {
-    CLUSTER_DATA,  /* a module's plain variables, and its constructors */
-    CLUSTER_TABLE, /* a variable that leads to functions, which are needed only if it is */
-    CLUSTER_FUNCTION,
-    CLUSTER_KERNEL,
-    CLUSTER_PROGRAM, /* everything, where the program cannot be cut */
+enum group_kind {
+    GROUP_DATA,  /* a module's plain variables, and its constructors */
+    GROUP_TABLE, /* variables that lead to functions, or one that several modules define */
+    GROUP_KERNEL,
+
+    /* With object linking: a function that is shared, has its address taken, or is seen from
+     * outside. It and a kernel have in their group the functions that only they lead to. */
+    GROUP_FUNCTION,
+
+    /* Without it: */
+    GROUP_KERNELS, /* that share callees which are too large to copy for each */
+    GROUP_POOL,    /* the functions whose address escapes, and the kernels that may call them */
+
+    GROUP_PROGRAM, /* everything, where the program cannot be cut */
 };
 
-struct cluster {
-    enum cluster_kind kind;
+struct group {
+    enum group_kind kind;
     uint32_t module;
-    uint32_t head; /* an entity; OUTSIDE for CLUSTER_DATA and CLUSTER_PROGRAM */
+    uint32_t head; /* the entity that it is named after; or OUTSIDE */
     id_vector members;
     uint64_t size;         /* in instructions */
-    uint64_t inlined_size; /* of a CLUSTER_FUNCTION, once it has inlined what it imports */
+    uint64_t inlined_size; /* of a GROUP_FUNCTION, once it has inlined what it imports */
     bool is_root;
-    bool is_importable;
+    bool is_importable; /* its users get a copy to inline */
 };
 
-/* How many instructions a piece may copy without inlining them. They cost about as much to compile
- * as the piece itself. */
-enum { MOST_CALLED_COPIES = 300 };
-
-#define NO_CLUSTER UINT32_MAX
+#define NO_GROUP UINT32_MAX
 
 struct partition {
-    const struct program *program;
-    id_vector *callees;              /* by entity: the functions that it calls directly */
-    struct components components;    /* of those calls */
-    VECTOR(struct cluster) clusters; /* the first are the modules' data */
-    uint32_t *cluster_of;            /* by entity; LDS has none, since each user defines it */
-    bool *is_internal;               /* by entity: no other cluster refers to it */
-    const char *why_whole; /* if the program is one piece against the user's wish; or NULL */
+    const struct calls *calls;
+    struct strategy strategy;
+    VECTOR(struct group) groups; /* the first are the modules' data */
+
+    /* By entity. Each user defines LDS for itself; and in closed pieces, most functions too. */
+    uint32_t *home;
+    bool *is_internal; /* by entity: no other group refers to it */
+
+    uint32_t structor_home; /* of all constructors; or NO_GROUP, if that is each module's data */
 };
 
-static inline bool stays_a_call(const struct partition *partition, const struct cluster *cluster) {
-    return has_flag(&partition->program->entities[cluster->head], VALUE_NEVER_INLINED);
+const struct partition *partition_program(struct arena *arena, const struct calls *calls,
+                                          struct strategy strategy);
+
+static inline const struct group *group_of(const struct partition *partition, uint32_t entity) {
+    uint32_t home = partition->home[entity];
+    return home == NO_GROUP ? NULL : &partition->groups.items[home];
 }
 
-const struct partition *partition_program(struct arena *arena, const struct program *program,
-                                          const string_vector *llvm_options);
+static inline bool holds_code(const struct group *group) {
+    return group->kind != GROUP_DATA && group->kind != GROUP_TABLE;
+}
 
 #endif

@@ -2,45 +2,40 @@
 
 #include "names/names.h"
 
-#include <inttypes.h>
-
 struct program_reader {
     struct arena *arena;
     struct program *program;
     uint32_t *definitions; /* by symbol id: the entity that prevails, from 1 */
-    bool *seen_outside;    /* by symbol id: an object or an option names it */
-    bool *must_export;     /* by symbol id: some definition of it cannot be omitted */
+    bool *seen_outside;    /* by symbol id: an object, an option or assembly names it */
+    bool *seen_by_object;
+    bool *must_export; /* by symbol id: some definition of it cannot be omitted */
     id_vector pending;
 };
 
-/* A plain alias names a body, and not a symbol: another definition of that name does not replace
- * it. */
+/* An alias names a body, and not a symbol: another definition of that name does not replace it. */
 static uint32_t body_of(const struct program *program, uint32_t index) {
     const struct entity *entity;
     while (has_flag(entity = &program->entities[index], VALUE_PLAIN_ALIAS) &&
            entity->value->reference_count)
         index = program->first_entity[module_index(program, entity)] +
-                entity->module->summary.references[entity->value->first_reference].value;
+                entity->module->summary.references.items[entity->value->first_reference].value;
     return index;
 }
 
 struct entity_reference reference_of(const struct program *program, const struct entity *user,
                                      uint32_t index) {
     const struct summary_reference *reference =
-        &user->module->summary.references[user->value->first_reference + index];
+        &user->module->summary.references.items[user->value->first_reference + index];
     uint32_t named = program->first_entity[module_index(program, user)] + reference->value;
-    uint32_t target = has_flag(user, VALUE_PLAIN_ALIAS) ? body_of(program, named)
-                                                        : program->entities[named].target;
+    uint32_t target =
+        user->value->kind == VALUE_ALIAS && has_flag(&program->entities[named], VALUE_DEFINED)
+            ? body_of(program, named)
+            : program->entities[named].target;
     return (struct entity_reference){named, target, reference->calls, reference->takes_address};
 }
 
-/* The name that a symbol table has for a value. "\1" tells LLVM not to mangle it. */
-static const char *linker_name(const struct entity *entity) {
-    return source_name(entity) + (*source_name(entity) == '\1');
-}
-
 static bool is_in_discarded_comdat(const struct program *program, const struct entity *entity) {
-    const char *comdat = entity->module->summary.strings + entity->value->comdat;
+    const char *comdat = summary_string(&entity->module->summary, entity->value->comdat);
     const struct object *owner =
         *comdat ? map_find(&program->modules->resolution->comdats, bytes_of_string(comdat)) : NULL;
     return owner && owner != entity->module->object;
@@ -75,33 +70,35 @@ static void match_symbols(struct job *job, void *shared, size_t index) {
     arena_release(scratch);
 }
 
-/* The size of a common symbol is settled with the objects, so each module defines its own. */
-static bool is_common(const struct entity *entity) {
-    return entity->symbol && entity->symbol->kind == SYMBOL_COMMON;
+/* Of the copies to inline of what no module defines, the first stands for all. */
+static uint32_t find_target(const struct program_reader *reader, uint32_t id, uint32_t *copies) {
+    const struct entity *entity = &reader->program->entities[id];
+    uint32_t definition = entity->symbol ? reader->definitions[entity->symbol->id] : 0;
+    if (definition && !is_common(entity))
+        return body_of(reader->program, definition - 1);
+    if (!entity->symbol)
+        return has_flag(entity, VALUE_DEFINED) ? body_of(reader->program, id) : OUTSIDE;
+    if (!has_flag(entity, VALUE_ONLY_A_COPY))
+        return OUTSIDE;
+    uint32_t *first = &copies[entity->symbol->id];
+    *first = *first ? *first : id + 1;
+    return *first - 1;
 }
 
+/* A definition that has lost its name is still written through its aliases. */
 static void find_targets(struct program_reader *reader) {
     struct program *program = reader->program;
-    struct map strings = {0};
+    uint32_t *copies =
+        ARENA_ARRAY(reader->arena, uint32_t, program->modules->resolution->symbols.id_count);
     for (uint32_t id = 0; id < program->count; id++) {
         struct entity *entity = &program->entities[id];
-        uint32_t definition = entity->symbol ? reader->definitions[entity->symbol->id] : 0;
-        if (has_flag(entity, VALUE_MERGEABLE) && !has_flag(entity, VALUE_USED | VALUE_IN_SECTION)) {
-            void **first =
-                map_slot(reader->arena, &strings, fingerprint_bytes(&entity->value->content));
-            *first = *first ? *first : entity;
-            entity->target = (uint32_t)((struct entity *)*first - program->entities);
-        } else if (definition && !is_common(entity)) {
-            entity->target = body_of(program, definition - 1);
-        } else if (has_flag(entity, VALUE_DEFINED) &&
-                   (!entity->symbol || has_flag(entity, VALUE_ONLY_A_COPY))) {
-            entity->target = body_of(program, id);
-        }
-        if (entity->target != OUTSIDE) {
-            struct entity *target = &program->entities[entity->target];
-            target->may_be_written |= has_flag(entity, VALUE_MAY_BE_WRITTEN);
-            target->always_inlined |= has_flag(entity, VALUE_ALWAYS_INLINED);
-        }
+        entity->target = find_target(reader, id, copies);
+        entity->may_be_written |= has_flag(entity, VALUE_MAY_BE_WRITTEN);
+        if (entity->target == OUTSIDE)
+            continue;
+        struct entity *target = &program->entities[entity->target];
+        target->may_be_written |= has_flag(entity, VALUE_MAY_BE_WRITTEN);
+        target->always_inlined |= has_flag(entity, VALUE_ALWAYS_INLINED);
     }
 }
 
@@ -113,6 +110,7 @@ static void note_outside_uses(struct program_reader *reader, const string_vector
             const struct bitcode_symbol *own =
                 object->module ? &object->module->symbols.items[i - 1] : NULL;
             reader->seen_outside[object->symbol_ids[i]] |= !own;
+            reader->seen_by_object[object->symbol_ids[i]] |= !own;
             reader->must_export[object->symbol_ids[i]] |= !own || (own->defined && !own->omissible);
         }
     }
@@ -134,6 +132,55 @@ static void keep_as_root(struct program_reader *reader, uint32_t id) {
     if (id != OUTSIDE)
         reader->program->entities[id].root = true;
     keep(reader, id);
+}
+
+static void keep_for_assembly(struct program_reader *reader, uint32_t id) {
+    struct entity *entity = &reader->program->entities[id];
+    if (!has_flag(entity, VALUE_DEFINED) || has_flag(entity, VALUE_KERNEL))
+        return;
+    entity->named_by_assembly = entity->address_taken = true;
+    keep_as_root(reader, id);
+}
+
+/* Assembly may do anything with a symbol, and no reference shows that. */
+static void keep_named_by_assembly(struct program_reader *reader, uint32_t module) {
+    const struct program *program = reader->program;
+    const string_vector *words = &program->modules->items[module].summary.assembly_words;
+    struct map named = {0};
+    for (size_t i = 0; i < words->count; i++) {
+        const struct symbol *symbol =
+            symbol_table_find(&program->modules->resolution->symbols, words->items[i]);
+        map_add(reader->arena, &named, bytes_of_string(words->items[i]));
+        if (symbol && reader->definitions[symbol->id])
+            keep_for_assembly(reader, reader->definitions[symbol->id] - 1);
+    }
+    for (uint32_t id = program->first_entity[module];
+         words->count && id < program->first_entity[module + 1]; id++)
+        if (has_flag(&program->entities[id], VALUE_LOCAL) &&
+            map_find(&named, bytes_of_string(linker_name(&program->entities[id]))))
+            keep_for_assembly(reader, id);
+}
+
+/* OpenMPOpt adds calls of these to a kernel that it makes SPMD, or gives a state machine. */
+static void keep_openmp_helpers(struct program_reader *reader) {
+    static const char *const HELPERS[] = {"__kmpc_get_hardware_thread_id_in_block",
+                                          "__kmpc_get_hardware_num_threads_in_block",
+                                          "__kmpc_get_warp_size",
+                                          "__kmpc_barrier_simple_spmd",
+                                          "__kmpc_barrier_simple_generic",
+                                          "__kmpc_kernel_parallel",
+                                          "__kmpc_kernel_end_parallel",
+                                          "__kmpc_global_thread_num"};
+    struct program *program = reader->program;
+    for (size_t i = 0; i < COUNT_OF(HELPERS); i++) {
+        const struct symbol *symbol =
+            symbol_table_find(&program->modules->resolution->symbols, HELPERS[i]);
+        if (!symbol || !reader->definitions[symbol->id])
+            continue;
+        uint32_t id = body_of(program, reader->definitions[symbol->id] - 1);
+        VECTOR_PUSH(reader->arena, &program->openmp_helpers, id);
+        keep(reader, id);
+    }
 }
 
 /* A kernel that --kernels-used drops is not even compiled. */
@@ -164,6 +211,7 @@ static void keep_if_root(struct program_reader *reader, uint32_t id) {
     struct entity *entity = &reader->program->entities[id];
     const struct symbol *symbol = entity->symbol;
     bool defines = entity->prevails || (is_common(entity) && has_flag(entity, VALUE_DEFINED));
+    entity->seen_by_object = defines && symbol && reader->seen_by_object[symbol->id];
     bool is_loaded = !has_flag(entity, VALUE_LDS | VALUE_KERNEL);
     entity->exported = defines && symbol && symbol_is_visible(symbol) &&
                        (reader->must_export[symbol->id] || has_flag(entity, VALUE_KERNEL));
@@ -184,7 +232,10 @@ static void keep_structors(struct program_reader *reader, uint32_t index) {
         if (structor->owner != NO_VALUE && !entities[structor->owner].prevails)
             continue;
         VECTOR_PUSH(reader->arena, &program->structors[index], structor);
-        keep_as_root(reader, entities[structor->function].target);
+        uint32_t function = entities[structor->function].target;
+        keep_as_root(reader, function);
+        if (function != OUTSIDE)
+            program->entities[function].address_taken = true;
     }
 }
 
@@ -206,24 +257,38 @@ static void keep_reached(struct program_reader *reader) {
     }
 }
 
-/* A local value becomes a hidden global. Its name depends on no path, and on no content but that of
- * a string, so that an edit elsewhere leaves the pieces that use it as they are. Assembly and the
- * host may know some by name, and those keep theirs where it is free. */
+/* Which copy of a template prevails then makes no difference to a unit's data. Equal strings become
+ * one in the image. */
+static void keep_strings_of_copies(struct program *program) {
+    for (uint32_t id = 0; id < program->count; id++) {
+        const struct entity *copy = &program->entities[id];
+        if (!has_flag(copy, VALUE_REPEATED) || copy->target == OUTSIDE ||
+            !program->entities[copy->target].live)
+            continue;
+        for (uint32_t i = 0; i < copy->value->reference_count; i++) {
+            struct entity *named = &program->entities[reference_of(program, copy, i).named];
+            named->live |= has_flag(named, VALUE_MERGEABLE);
+        }
+    }
+}
+
+/* A local value becomes a hidden global. Assembly and the host may know some by name, and those
+ * keep theirs where it is free. No key holds these names. */
 static const char *name_for_local(struct arena *arena, const struct program *program,
                                   struct map *counts, const struct entity *entity) {
     const char *name = linker_name(entity);
-    if (has_flag(entity, VALUE_MERGEABLE) && !entity->root)
-        return arena_format(arena, ".str.%016" PRIx64 "%016" PRIx64,
-                            entity->value->content.words[0], entity->value->content.words[1]);
+    bool is_known_by_name = has_flag(entity, VALUE_USED | VALUE_KERNEL) ||
+                            entity->named_by_assembly || starts_with(name, "llvm.");
     void **slot = map_slot(arena, counts, bytes_of_string(name));
-    size_t *count = *slot = *slot ? *slot : ARENA_NEW(arena, size_t);
-    size_t number = (*count)++;
-    const struct symbol *global = symbol_table_find(&program->modules->resolution->symbols, name);
-    bool is_known_by_name =
-        has_flag(entity, VALUE_USED | VALUE_KERNEL) || starts_with(name, "llvm.");
-    return is_known_by_name && number == 0 && !global
-               ? name
-               : arena_format(arena, "%s.lto.%zu", name, number);
+    struct namesakes {
+        size_t count;
+        bool is_taken;
+    } *namesakes = *slot = *slot ? *slot : ARENA_NEW(arena, struct namesakes);
+    if (!is_known_by_name || namesakes->is_taken ||
+        symbol_table_find(&program->modules->resolution->symbols, name))
+        return arena_format(arena, "%s.lto.%zu", name, namesakes->count++);
+    namesakes->is_taken = true;
+    return name;
 }
 
 static void name_entities(struct arena *arena, struct program *program) {
@@ -250,7 +315,10 @@ const struct program *read_program(struct job *job, const struct lto_modules *mo
             (uint32_t)modules->items[i].summary.values.count;
     program->entities = ARENA_ARRAY(arena, struct entity, program->count);
     size_t symbols = modules->resolution->symbols.id_count;
-    struct program_reader reader = {arena, program, ARENA_ARRAY(arena, uint32_t, symbols),
+    struct program_reader reader = {arena,
+                                    program,
+                                    ARENA_ARRAY(arena, uint32_t, symbols),
+                                    ARENA_ARRAY(arena, bool, symbols),
                                     ARENA_ARRAY(arena, bool, symbols),
                                     .must_export = ARENA_ARRAY(arena, bool, symbols)};
     job_for_each(job, modules->count, match_symbols, &reader);
@@ -259,9 +327,15 @@ const struct program *read_program(struct job *job, const struct lto_modules *mo
     keep_kernels(&reader);
     for (uint32_t id = 0; id < program->count; id++)
         keep_if_root(&reader, id);
-    for (uint32_t i = 0; i < modules->count; i++)
+    for (uint32_t i = 0; i < modules->count; i++) {
         keep_structors(&reader, i);
+        keep_named_by_assembly(&reader, i);
+        program->module_flags |= modules->items[i].summary.flags;
+    }
+    if (program->module_flags & MODULE_USES_OPENMP)
+        keep_openmp_helpers(&reader);
     keep_reached(&reader);
+    keep_strings_of_copies(program);
     name_entities(arena, program);
     return program;
 }

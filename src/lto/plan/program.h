@@ -19,6 +19,8 @@ struct entity {
     bool live;
     bool root; /* it is kept whatever refers to it, and code that we do not see may use it */
     bool exported;
+    bool seen_by_object; /* an ELF object names it */
+    bool named_by_assembly;
     bool address_taken; /* by more than a direct call */
     bool may_be_written;
     bool always_inlined; /* it asks for that, or a call in any module does */
@@ -31,6 +33,8 @@ struct program {
     uint32_t count;
     uint32_t *first_entity;                             /* by module, and then the count */
     VECTOR(const struct summary_structor *) *structors; /* by module: those that run */
+    uint64_t module_flags;                              /* of any module */
+    id_vector openmp_helpers; /* functions of the runtime that LLVM may add calls of */
 };
 
 /* `roots` are symbols to keep, whatever refers to them. */
@@ -42,7 +46,12 @@ static inline uint32_t module_index(const struct program *program, const struct 
 }
 
 static inline const char *source_name(const struct entity *entity) {
-    return entity->module->summary.strings + entity->value->name;
+    return summary_string(&entity->module->summary, entity->value->name);
+}
+
+/* The name that a symbol table has for a value. "\1" tells LLVM not to mangle it. */
+static inline const char *linker_name(const struct entity *entity) {
+    return source_name(entity) + (*source_name(entity) == '\1');
 }
 
 static inline bool has_flag(const struct entity *entity, uint32_t flags) {
@@ -51,6 +60,15 @@ static inline bool has_flag(const struct entity *entity, uint32_t flags) {
 
 static inline bool is_function(const struct entity *entity) {
     return entity->value->kind == VALUE_FUNCTION;
+}
+
+static inline bool is_live_function(const struct entity *entity) {
+    return entity->live && is_function(entity);
+}
+
+/* The size of a common symbol is settled with the objects, so each module defines its own. */
+static inline bool is_common(const struct entity *entity) {
+    return entity->symbol && entity->symbol->kind == SYMBOL_COMMON;
 }
 
 /* Whether its initial value is the only one that it ever has. */
@@ -71,5 +89,10 @@ struct entity_reference {
 /* `index` is below the user's `value->reference_count`. */
 struct entity_reference reference_of(const struct program *program, const struct entity *user,
                                      uint32_t index);
+
+/* The definition that a reference leads to, or else the declaration that it names. */
+static inline uint32_t referent(struct entity_reference reference) {
+    return reference.target == OUTSIDE ? reference.named : reference.target;
+}
 
 #endif

@@ -15,15 +15,15 @@ enum worker_task {
     TASK_NAME_LIBRARY,  /* gives the path of the libLLVM that was loaded */
     TASK_CHECK_OPTIONS, /* the words; gives a byte of enum option_verdict for each */
     TASK_LIST_OPTIONS,  /* LLVM prints its help, and ends the worker */
-    TASK_SUMMARIZE,     /* a machine, a version and a module; gives the summary of
-                           lto/protocol/summary.h */
-    TASK_CUT,           /* a recipe, and each of its sources; gives the piece's bitcode */
-    TASK_MERGE,         /* a merge_mode and a version as one string, and modules; gives bitcode */
-    TASK_COMPILE, /* a machine, the compile_flags, the remark passes and bitcode; gives an object */
+    TASK_SUMMARIZE,     /* a machine, a version and a module; gives its summary and its listing */
+    TASK_MERGE,         /* a merge_mode, a version and modules; gives bitcode */
+    TASK_ASSEMBLE,      /* the text of a piece; gives it as bitcode */
+    TASK_COMPILE,       /* settings, and the text of each piece of a batch; gives their results */
+    TASK_COMPILE_UNIT,  /* settings, and what TASK_MERGE takes; gives one result */
 };
 
-/* A machine is a processor, features and an optimization level. A version is that of the code
- * object, for a module that states none; or 0. */
+/* A machine is a processor, features, and the levels of optimization and of code generation. A
+ * version is that of the code object, for a module that states none; or 0. */
 
 enum merge_mode { MERGE_AS_UNIT, MERGE_WHOLE_MODULES };
 
@@ -37,37 +37,38 @@ enum { WORKER_SOCKET = 3 }; /* the descriptor; each message on it follows its si
 
 enum option_verdict { OPTION_NOT_RECOGNIZED, OPTION_RECOGNIZED, OPTION_NEEDS_VALUE };
 
+/* Settings are a machine, the compile_flags, and the passes whose remarks are wanted. */
 enum compile_flag {
-    COMPILE_AS_PIECE = 1,    /* with the optimizer for link time */
-    COMPILE_AS_UNIT = 2,     /* with the optimizer for compile time; with neither, as it is */
-    COMPILE_MAY_OWN_LDS = 4, /* if no call leaves the piece, no other code sees its LDS */
-    COMPILE_SPLIT_AGPRS =
-        8, /* each function that calls or is called leaves half its registers to AGPRs */
+    COMPILE_OPTIMIZED = 1 << 0,
+    COMPILE_DEVIRTUALIZED = 1 << 1, /* inlining goes round again where a call has become direct */
+
+    /* No call leaves the piece. It is compiled as a whole program, without object linking. */
+    COMPILE_CLOSED = 1 << 2,
+    COMPILE_FOR_OPENMP = 1 << 3,
+    COMPILE_WITHOUT_OPENMP_OPT = 1 << 4,
+
+    COMPILE_OWNS_LDS = 1 << 5,     /* no other code uses LDS in its kernel, so LLVM lays it out */
+    COMPILE_HIDES_LDS = 1 << 6,    /* its kernel has LDS that LLVM does not count */
+    COMPILE_MAY_HIDE_LDS = 1 << 7, /* the same, for the worker to find out for each kernel */
+
+    /* Each function that calls or is called leaves half its registers to AGPRs. */
+    COMPILE_SPLIT_AGPRS = 1 << 8,
+
+    /* It may be in a batch. If the members turn out to affect each other, there are no results. */
+    COMPILE_SEPARABLE = 1 << 9,
 };
 
-/* The attribute of a function in another piece that uses no LDS, and neither do its callees. */
-#define WITHOUT_LDS_ATTRIBUTE "objlink-without-lds"
-
-/* A recipe is a code object version or 0, and a count of sources. For each it has whether to keep
- * its assembly, the constructors and the destructors to keep (a count, and their places in the
- * lists), and a count of steps. A step is an action, the value's name in the source, its name in
- * the piece, its step_flags, the name of its aliasee in the source or "", its attributes as pairs
- * of strings, and its promises. */
-enum cut_action {
-    CUT_DEFINE,   /* the definition that the link uses */
-    CUT_INTERNAL, /* a definition that only this piece sees */
-    CUT_IMPORT,   /* a copy to inline or fold, and then to drop */
-    CUT_DECLARE,  /* a reference to a definition in another source, piece or object */
+/* A result is these flags and an object. */
+enum result_flag {
+    RESULT_CALLS_ANY_FUNCTION = 1, /* through a pointer, and not by a virtual call */
+    RESULT_CLOSED = 2,             /* it was compiled as COMPILE_CLOSED asks, and has no records */
 };
 
-enum step_flag {
-    STEP_HIDDEN = 1,
-    STEP_PROTECTED = 2,
-    STEP_CONSTANT = 4,
-    STEP_RETAINED = 8, /* by llvm.used, so also from --gc-sections */
-    STEP_COMMON = 16,
-    STEP_WEAK = 32, /* a reference that may stay undefined */
-};
+/* The attribute that gives a function of a device library the features of its callers. */
+#define FEATURES_ATTRIBUTE "objlink-features"
+
+/* The entries of the OpenMP runtime start with this. */
+#define OPENMP_RUNTIME_PREFIX "__kmpc_"
 
 /* A job for a launcher is a file, sealed with a key of zeros. It holds the linker's current folder,
  * the fingerprint of libLLVM, a count of files that LLVM's options name, the path and the

@@ -19,6 +19,7 @@ void put_machine(struct buffer *message, const struct machine_spec *machine) {
     put_string(message, machine->processor);
     put_string(message, machine->features);
     put_number(message, machine->level);
+    put_number(message, machine->generation_level);
 }
 
 struct single_task {

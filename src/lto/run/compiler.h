@@ -53,7 +53,8 @@ bool check_llvm_options(struct compiler *compiler);
 struct machine_spec {
     const char *processor;
     const char *features;
-    unsigned level;
+    unsigned level;            /* of the optimizer */
+    unsigned generation_level; /* of the code generator */
 };
 
 void put_machine(struct buffer *message, const struct machine_spec *machine);

@@ -1,21 +1,18 @@
-/* What the steps of TASK_COMPILE share. */
+/* What the steps of compiling a batch or a unit share. */
 #ifndef LTO_WORKER_COMPILATION_H
 #define LTO_WORKER_COMPILATION_H
 
+#include "lto/protocol/protocol.h"
 #include "lto/worker/ir.h"
 
 struct compilation {
     struct task *task;
     struct machine machine;
     uint64_t flags; /* of enum compile_flag */
+    const char *remark_passes;
     LLVMModuleRef module;
+    uint32_t member_count;
 };
-
-/* An option lasts beyond the task. */
-static inline void set_option(const struct compilation *unit, const char *name, bool value) {
-    const char *word = arena_format(unit->task->arena, "-%s=%d", name, value);
-    set_llvm_options(unit->task->arena, &word, 1);
-}
 
 /* What an instruction calls, unless that is assembly or an intrinsic; or NULL. */
 static inline LLVMValueRef called_code(LLVMValueRef instruction) {
@@ -25,13 +22,31 @@ static inline LLVMValueRef called_code(LLVMValueRef instruction) {
     return is_code ? callee : NULL;
 }
 
-/* The rest is in lds.c. This step comes before the optimizer, and the others after it. */
+/* switches.c. An option lasts beyond the task, so each task sets all that it depends on. */
+void set_switch(const struct compilation *unit, enum llvm_switch which, bool is_on);
+
+/* optimize.c */
+bool optimize_pieces(const struct compilation *unit);
+bool optimize_unit(const struct compilation *unit);
+
+/* calls.c: this comes before the optimizer. */
+void mend_unprototyped_calls(const struct compilation *unit);
+
+/* calls.c: the result_flags of each member. */
+uint64_t *describe_calls(const struct compilation *unit);
+bool makes_calls(LLVMValueRef function);
+bool calls_out(LLVMValueRef function); /* of the module, or through a pointer */
+
+/* lds.c. The first step comes before the optimizer, and the others after it. */
 void leave_lds_size_to_linker(const struct compilation *unit);
-
-/* These two take a piece with COMPILE_MAY_OWN_LDS; the second, one that no call leaves. */
-void untie_dynamic_lds(const struct compilation *unit);
-bool lay_out_own_lds(const struct compilation *unit);
-
+bool must_be_closed(const struct compilation *unit);
 bool promote_arrays_where_safe(const struct compilation *unit);
+
+/* batch.c: sets the module and the count of members from what is left of the request. */
+bool read_batch(struct compilation *unit);
+
+/* batch.c: whether each member of the optimized module gets the code that it would get alone. */
+bool members_are_independent(const struct compilation *unit);
+void separate_variables(const struct compilation *unit);
 
 #endif

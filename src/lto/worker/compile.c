@@ -1,93 +1,40 @@
-/* TASK_COMPILE: optimizes a piece or a unit, and generates its object. */
+/* TASK_COMPILE and TASK_COMPILE_UNIT: optimize, and generate objects. */
 #include "amdgpu/abi/backend.h"
-#include "lto/protocol/protocol.h"
+#include "lto/object/bind.h"
+#include "lto/object/split.h"
 #include "lto/worker/compilation.h"
 #include "lto/worker/remarks.h"
 #include "llvm/init_arrays.h"
 
-/* Who calls whom in a module. */
-struct calls {
-    bool any;
-    bool indirect;
-    bool leave_module;
-};
-
-static void note_call(void *argument, LLVMValueRef instruction) {
-    struct calls *calls = argument;
-    LLVMValueRef callee = called_code(instruction);
-    if (!callee)
-        return;
-    calls->any = true;
-    calls->indirect |= !llvm.IsAGlobalValue(callee);
-    calls->leave_module |= !llvm.IsAFunction(callee) || llvm.IsDeclaration(callee);
+static struct compilation take_settings(struct task *task) {
+    struct compilation unit = {task, .machine = take_machine(task)};
+    unit.flags = take_number(&task->request);
+    unit.remark_passes = take_string(&task->request);
+    return unit;
 }
 
-static struct calls calls_in(LLVMModuleRef module) {
-    struct calls calls = {0};
-    for (LLVMValueRef function = llvm.GetFirstFunction(module); function;
-         function = llvm.GetNextFunction(function))
-        for_each_instruction(function, note_call, &calls);
-    return calls;
+/* This becomes a line of .comment, after the compiler's. */
+static void name_code_generator(const struct compilation *unit) {
+    LLVMContextRef context = unit->task->context;
+    const char *text = arena_format(unit->task->arena, "LLVM %u.%u.%u", llvm.library.major,
+                                    llvm.library.minor, llvm.library.patch);
+    LLVMMetadataRef name = llvm.MDStringInContext2(context, text, strlen(text));
+    llvm.AddNamedMetadataOperand(
+        unit->module, "llvm.ident",
+        llvm.MetadataAsValue(context, llvm.MDNodeInContext2(context, &name, 1)));
 }
 
-static bool run(const struct compilation *unit, const char *passes) {
-    return run_passes(unit->task, &unit->machine, unit->module, passes);
-}
-
-/* LLVM would run a constructor at compile time, ahead of another unit's that must run before it.
- * Under another name the list only keeps its functions alive. */
-static void rename_structors(const struct compilation *unit, const char *from_prefix,
-                             const char *to_prefix) {
-    struct arena *arena = unit->task->arena;
-    for (size_t i = 0; i < COUNT_OF(STRUCTOR_LISTS); i++) {
-        LLVMValueRef list = llvm.GetNamedGlobal(
-            unit->module, arena_format(arena, "%s%s", from_prefix, STRUCTOR_LISTS[i]));
-        if (list)
-            set_name(list, arena_format(arena, "%s%s", to_prefix, STRUCTOR_LISTS[i]));
-    }
-}
-
-/* Clang leaves the target's last passes to the link. This is what it runs under -fno-offload-lto.
- */
-static bool optimize_unit(const struct compilation *unit) {
-    rename_structors(unit, "", "later.");
-    bool optimized =
-        run(unit, arena_format(unit->task->arena, "default<O%u>", unit->machine.level));
-    rename_structors(unit, "later.", "");
-    return optimized;
-}
-
-/* Without the attribute, a function takes half its registers as VGPRs and half as AGPRs. */
-static void split_registers(LLVMModuleRef module) {
-    bool has_calls = calls_in(module).any;
-    for (LLVMValueRef function = llvm.GetFirstFunction(module); function;
-         function = llvm.GetNextFunction(function))
-        if (has_calls || !is_kernel(function))
-            llvm.RemoveStringAttributeAtIndex(function, FUNCTION_INDEX, BACKEND_AGPR_ATTRIBUTE,
-                                              strlen(BACKEND_AGPR_ATTRIBUTE));
-}
-
-/* The pipeline for link time inlines once. This goes round again where a call has become direct. */
-#define DEVIRTUALIZE                                                                               \
-    "cgscc(devirt<4>(inline,function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,"      \
-    "simplifycfg))),"
-
-static bool optimize_piece(const struct compilation *unit) {
-    bool devirtualizes = unit->machine.level > 0 && calls_in(unit->module).indirect;
-    const char *passes =
-        arena_format(unit->task->arena, "always-inline,%slto<O%u>,elim-avail-extern,globaldce",
-                     devirtualizes ? DEVIRTUALIZE : "", unit->machine.level);
-    if (!is_for_amdgpu(unit->module))
-        return run(unit, passes);
-    set_option(unit, BACKEND_LDS_LOWERING, false);
-    bool optimized = run(unit, passes);
-    set_option(unit, BACKEND_LDS_LOWERING, true);
-    if (unit->flags & COMPILE_SPLIT_AGPRS)
-        split_registers(unit->module);
-    if (!optimized || !(unit->flags & COMPILE_MAY_OWN_LDS))
-        return optimized;
-    untie_dynamic_lds(unit);
-    return calls_in(unit->module).leave_module || lay_out_own_lds(unit);
+static bool prepare(struct compilation *unit) {
+    struct task *task = unit->task;
+    if (!start_machine(task, &unit->machine, unit->module) ||
+        (*unit->remark_passes && !record_remarks(task, unit->remark_passes)))
+        return false;
+    adapt_library_functions(task->arena, &unit->machine, unit->module);
+    mend_unprototyped_calls(unit);
+    name_code_generator(unit);
+    if (!(unit->flags & COMPILE_CLOSED))
+        leave_lds_size_to_linker(unit);
+    return true;
 }
 
 /* As -ffunction-sections, for which the C API has no switch. Without it, --gc-sections would keep
@@ -102,36 +49,81 @@ static void separate_functions(struct arena *arena, LLVMModuleRef module) {
     }
 }
 
-static bool emit(const struct compilation *unit) {
+static bool emit(const struct compilation *unit, struct bytes *object) {
     struct task *task = unit->task;
-    if (is_for_amdgpu(unit->module) &&
-        !(run(unit, BACKEND_STARTUP_PASS) && promote_arrays_where_safe(unit)))
+    set_switch(unit, SWITCH_OBJECT_LINKING, !(unit->flags & COMPILE_CLOSED));
+    set_switch(unit, SWITCH_LDS_LOWERING, !(unit->flags & COMPILE_OWNS_LDS));
+    set_switch(unit, SWITCH_VARIADIC_LOWERING, true);
+    bool has_structors = llvm.GetNamedGlobal(unit->module, STRUCTOR_LISTS[CONSTRUCTORS]) ||
+                         llvm.GetNamedGlobal(unit->module, STRUCTOR_LISTS[DESTRUCTORS]);
+    if ((has_structors && !run_passes(task, &unit->machine, unit->module, BACKEND_STARTUP_PASS)) ||
+        !promote_arrays_where_safe(unit))
         return false;
     separate_functions(task->arena, unit->module);
-    if (!llvm_use_init_arrays(task->job, &llvm.library, unit->module))
+    if (has_structors && !llvm_use_init_arrays(task->job, &llvm.library, unit->module))
         return false;
     LLVMMemoryBufferRef buffer;
     char *fault;
     if (llvm.TargetMachineEmitToMemoryBuffer(unit->machine.handle, unit->module, LLVMObjectFile,
                                              &fault, &buffer))
         return job_error(task->job, "%s", fault);
-    output_buffer(task, buffer);
+    *object = take_buffer(task->arena, buffer);
+    return !*unit->remark_passes || finish_remarks(task);
+}
+
+static void add_result(struct buffer *results, uint64_t flags, struct bytes object) {
+    put_number(results, flags);
+    put_bytes(results, object);
+}
+
+static bool emit_as_one(const struct compilation *unit) {
+    struct buffer results = {.arena = unit->task->arena};
+    uint64_t flags = *describe_calls(unit);
+    struct bytes object;
+    if (!emit(unit, &object))
+        return false;
+    add_result(&results, flags, object);
+    unit->task->output = buffer_bytes(&results);
     return true;
 }
 
-bool compile(struct task *task) {
-    struct compilation unit = {task, .machine = take_machine(task)};
-    unit.flags = take_number(&task->request);
-    const char *remark_passes = take_string(&task->request);
-    unit.module = parse_module(task, take_bytes(&task->request));
-    set_option(&unit, BACKEND_LDS_LOWERING, true); /* an earlier task may have turned it off */
-    if (!unit.module || !start_machine(task, &unit.machine, unit.module) ||
-        (*remark_passes && !record_remarks(task, remark_passes)))
+/* What keeps a batch from being split keeps one of its members from it when that is alone. So a
+ * lone member's object can then stay whole, and is still the same in every link. */
+static bool emit_members(const struct compilation *unit) {
+    struct task *task = unit->task;
+    bool are_independent = members_are_independent(unit);
+    if (!are_independent && unit->member_count > 1)
+        return true;
+    const uint64_t *flags = describe_calls(unit);
+    struct bytes object;
+    struct draft batch;
+    separate_variables(unit);
+    if (!emit(unit, &object) || !draft_read(task->job, "a batch", object, &batch))
         return false;
-    leave_lds_size_to_linker(&unit);
-    if (((unit.flags & COMPILE_AS_PIECE) && !optimize_piece(&unit)) ||
-        ((unit.flags & COMPILE_AS_UNIT) && !optimize_unit(&unit)) || !emit(&unit))
+    struct draft *members =
+        are_independent ? split_batch(task->job, &batch, unit->member_count) : NULL;
+    if (!members && unit->member_count == 1 &&
+        edit_names(task->job, "a batch", &batch, untag_name, NULL))
+        members = &batch;
+    struct buffer results = {.arena = task->arena};
+    for (uint32_t i = 0; members && i < unit->member_count; i++)
+        add_result(&results, flags[i], draft_write(task->arena, task->arena, &members[i]));
+    task->output = buffer_bytes(&results);
+    return job_ok(task->job);
+}
+
+bool compile_batch(struct task *task) {
+    struct compilation unit = take_settings(task);
+    if (!read_batch(&unit) || !prepare(&unit) || !optimize_pieces(&unit))
         return false;
-    llvm.DisposeTargetMachine(unit.machine.handle);
-    return !*remark_passes || finish_remarks(task);
+    if (must_be_closed(&unit))
+        unit.flags = (unit.flags & ~(uint64_t)COMPILE_OWNS_LDS) | COMPILE_CLOSED;
+    return unit.flags & COMPILE_SEPARABLE ? emit_members(&unit) : emit_as_one(&unit);
+}
+
+bool compile_unit(struct task *task) {
+    struct compilation unit = take_settings(task);
+    unit.module = take_merged_modules(task);
+    unit.member_count = 1;
+    return unit.module && prepare(&unit) && optimize_unit(&unit) && emit_as_one(&unit);
 }

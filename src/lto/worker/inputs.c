@@ -48,15 +48,39 @@ static bool is_callee(LLVMValueRef value) {
     return llvm.IsAFunction(value) && !llvm.IsDeclaration(value) && !is_kernel(value);
 }
 
+/* The analysis follows the pointer to the hidden arguments into callees. It must not do that where
+ * another module's body may take the callee's place. */
+static void hide_from_callers(LLVMModuleRef module, LLVMValueRef value,
+                              const string_vector *names) {
+    LLVMTypeRef type = llvm.GlobalGetValueType(value);
+    if (llvm.GetTypeKind(type) != LLVMFunctionTypeKind || is_kernel(value))
+        return;
+    LLVMValueRef declaration = llvm.AddFunction(module, "", type);
+    assume_unused(declaration, names);
+    llvm.ReplaceAllUsesWith(value, llvm.ConstPointerCast(declaration, llvm.TypeOf(value)));
+}
+
+static bool has_callee(const value_vector *handles) {
+    for (size_t i = 0; i < handles->count; i++)
+        if (is_callee(handles->items[i]))
+            return true;
+    return false;
+}
+
 bool find_unused_inputs(const struct task *task, const struct machine *machine,
                         LLVMModuleRef module, const value_vector *handles,
                         struct summary_value *values, string_vector *names) {
+    if (!has_callee(handles))
+        return true;
     if (!list_inputs(task, machine, module, names))
         return false;
     /* Kernels are most of a module, and nothing calls them. As copies they are dropped at once. The
      * rest become external, which keeps them, and makes even a weak body count. */
     for (size_t i = 0; i < handles->count; i++) {
         LLVMValueRef value = handles->items[i];
+        if (values[i].kind == VALUE_ALIAS ||
+            (values[i].flags & (VALUE_REPEATED | VALUE_ONLY_A_COPY)))
+            hide_from_callers(module, value, names);
         if (!llvm.IsAFunction(value))
             continue;
         if (llvm.IsDeclaration(value))
@@ -65,6 +89,7 @@ bool find_unused_inputs(const struct task *task, const struct machine *machine,
             llvm.SetLinkage(value, is_kernel(value) ? LLVMAvailableExternallyLinkage
                                                     : LLVMExternalLinkage);
     }
+    adapt_library_functions(task->arena, machine, module);
     if (!run_passes(task, machine, module, "elim-avail-extern,amdgpu-attributor"))
         return false;
     for (size_t i = 0; i < handles->count; i++)

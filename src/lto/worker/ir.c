@@ -2,38 +2,47 @@
 
 #include "amdgpu/abi/backend.h"
 #include "amdgpu/abi/elf_abi.h"
-#include "amdgpu/abi/target_id.h"
-
-const char *const STRUCTOR_LISTS[2] = {"llvm.global_ctors", "llvm.global_dtors"};
-
-static LLVMMemoryBufferRef buffer_over(struct bytes bitcode) {
-    return llvm.CreateMemoryBufferWithMemoryRange((const char *)bitcode.data, bitcode.size,
-                                                  "bitcode", false);
-}
+#include "lto/protocol/protocol.h"
 
 /* LLVM's passes trust their input, so it is verified first. */
+static LLVMModuleRef verified(LLVMModuleRef module) {
+    return llvm.VerifyModule(module, LLVMPrintMessageAction, NULL) ? NULL : module;
+}
+
 LLVMModuleRef parse_module(const struct task *task, struct bytes bitcode) {
     LLVMModuleRef module = NULL;
-    LLVMMemoryBufferRef buffer = buffer_over(bitcode);
+    LLVMMemoryBufferRef buffer = llvm.CreateMemoryBufferWithMemoryRange(
+        (const char *)bitcode.data, bitcode.size, "bitcode", false);
+    llvm.ContextSetDiscardValueNames(task->context, true);
     bool failed = llvm.ParseBitcodeInContext2(task->context, buffer, &module);
     llvm.DisposeMemoryBuffer(buffer);
-    return failed || llvm.VerifyModule(module, LLVMPrintMessageAction, NULL) ? NULL : module;
+    return failed ? NULL : verified(module);
 }
 
-LLVMModuleRef parse_lazily(const struct task *task, struct bytes bitcode) {
+/* The parser insists on keeping the names of values, which would only slow the passes down. */
+LLVMModuleRef parse_text(const struct task *task, struct bytes text) {
     LLVMModuleRef module = NULL;
-    return llvm.GetBitcodeModuleInContext2(task->context, buffer_over(bitcode), &module) ? NULL
-                                                                                         : module;
+    char *fault = NULL;
+    llvm.ContextSetDiscardValueNames(task->context, false);
+    bool failed = llvm.ParseIRInContext(
+        task->context,
+        llvm.CreateMemoryBufferWithMemoryRange((const char *)text.data, text.size, "piece", true),
+        &module, &fault);
+    llvm.ContextSetDiscardValueNames(task->context, true);
+    if (failed)
+        job_error(task->job, "%s", fault);
+    return failed ? NULL : verified(module);
 }
 
-void output_buffer(struct task *task, LLVMMemoryBufferRef buffer) {
+struct bytes take_buffer(struct arena *arena, LLVMMemoryBufferRef buffer) {
     size_t size = llvm.GetBufferSize(buffer);
-    task->output = bytes_of(arena_copy(task->arena, llvm.GetBufferStart(buffer), size), size);
+    struct bytes content = bytes_of(arena_copy(arena, llvm.GetBufferStart(buffer), size), size);
     llvm.DisposeMemoryBuffer(buffer);
+    return content;
 }
 
 void output_bitcode(struct task *task, LLVMModuleRef module) {
-    output_buffer(task, llvm.WriteBitcodeToMemoryBuffer(module));
+    task->output = take_buffer(task->arena, llvm.WriteBitcodeToMemoryBuffer(module));
 }
 
 value_vector global_values(struct arena *arena, LLVMModuleRef module) {
@@ -65,12 +74,6 @@ void set_name(LLVMValueRef value, const char *name) {
     llvm.SetValueName2(value, name, strlen(name));
 }
 
-LLVMValueRef find_value(LLVMModuleRef module, const char *name) {
-    LLVMValueRef value = llvm.GetNamedFunction(module, name);
-    value = value ? value : llvm.GetNamedGlobal(module, name);
-    return value ? value : llvm.GetNamedGlobalAlias(module, name, strlen(name));
-}
-
 bool has_local_linkage(LLVMValueRef value) {
     LLVMLinkage linkage = llvm.GetLinkage(value);
     return linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage;
@@ -79,10 +82,6 @@ bool has_local_linkage(LLVMValueRef value) {
 bool is_kernel(LLVMValueRef value) {
     unsigned convention = llvm.IsAFunction(value) ? llvm.GetFunctionCallConv(value) : LLVMCCallConv;
     return convention == LLVMAMDGPUKERNELCallConv || convention == LLVMSPIRKERNELCallConv;
-}
-
-bool is_for_amdgpu(LLVMModuleRef module) {
-    return triple_is_amdgpu(llvm.GetTarget(module));
 }
 
 bool is_lds(LLVMValueRef value) {
@@ -138,40 +137,59 @@ struct machine take_machine(struct task *task) {
     struct machine machine = {.processor = take_string(&task->request)};
     machine.features = take_string(&task->request);
     machine.level = (unsigned)take_number(&task->request);
+    machine.generation_level = (unsigned)take_number(&task->request);
     return machine;
 }
 
-/* A device library's functions name no processor. Their own features would replace the machine's,
- * among which is the wave size. */
-static void adapt_library_functions(struct arena *arena, const struct machine *machine,
-                                    LLVMModuleRef module) {
+/* Their own features would replace the machine's, among which is the wave size. */
+void adapt_library_functions(struct arena *arena, const struct machine *machine,
+                             LLVMModuleRef module) {
     for (LLVMValueRef function = llvm.GetFirstFunction(module); function;
          function = llvm.GetNextFunction(function)) {
+        if (llvm.IsDeclaration(function) || *string_attribute(arena, function, "target-cpu"))
+            continue;
         const char *own = string_attribute(arena, function, "target-features");
-        if (*own && *machine->features && !*string_attribute(arena, function, "target-cpu"))
+        const char *given = string_attribute(arena, function, FEATURES_ATTRIBUTE);
+        if (*given || (*own && *machine->features))
             llvm.AddTargetDependentFunctionAttr(
-                function, "target-features", arena_format(arena, "%s,%s", machine->features, own));
+                function, "target-features",
+                backend_join_features(arena, backend_join_features(arena, machine->features, given),
+                                      own));
     }
 }
 
-bool start_machine(const struct task *task, struct machine *machine, LLVMModuleRef module) {
-    const char *triple = llvm.GetTarget(module);
-    if (!is_for_amdgpu(module) &&
-        !llvm_initialize_target(task->job, &llvm.library,
-                                starts_with(triple, "x86") ? "X86" : "AArch64"))
-        return false;
+/* A machine keeps the tables of each subtarget, which take a third of a small kernel's time to
+ * build. So the last one serves again. */
+static LLVMTargetMachineRef find_machine(const struct task *task, const struct machine *machine,
+                                         const char *triple) {
+    struct fingerprint key = fingerprint_of(
+        bytes_of_string(arena_format(task->arena, "%s %s %s %u", triple, machine->processor,
+                                     machine->features, machine->generation_level)));
+    if (llvm.last_machine && memcmp(&key, &llvm.last_machine_key, sizeof key) == 0)
+        return llvm.last_machine;
     LLVMTargetRef target;
     char *fault;
-    if (llvm.GetTargetFromTriple(triple, &target, &fault))
-        return job_error(task->job, "%s", fault);
-    machine->handle = llvm.CreateTargetMachine(
-        target, triple, machine->processor, machine->features, (LLVMCodeGenOptLevel)machine->level,
-        LLVMRelocPIC, LLVMCodeModelDefault);
+    if (llvm.GetTargetFromTriple(triple, &target, &fault)) {
+        job_error(task->job, "%s", fault);
+        return NULL;
+    }
+    if (llvm.last_machine)
+        llvm.DisposeTargetMachine(llvm.last_machine);
+    llvm.last_machine_key = key;
+    llvm.last_machine = llvm.CreateTargetMachine(
+        target, triple, machine->processor, machine->features,
+        (LLVMCodeGenOptLevel)machine->generation_level, LLVMRelocPIC, LLVMCodeModelDefault);
+    return llvm.last_machine;
+}
+
+bool start_machine(const struct task *task, struct machine *machine, LLVMModuleRef module) {
+    machine->handle = find_machine(task, machine, llvm.GetTarget(module));
+    if (!machine->handle)
+        return false;
     /* As in any link-time optimization, the machine's layout holds, whatever a module says. */
     LLVMTargetDataRef layout = llvm.CreateTargetDataLayout(machine->handle);
     llvm.SetModuleDataLayout(module, layout);
     llvm.DisposeTargetData(layout);
-    adapt_library_functions(task->arena, machine, module);
     return true;
 }
 
@@ -187,8 +205,13 @@ bool run_passes(const struct task *task, const struct machine *machine, LLVMModu
 
 bool run_function_passes(const struct task *task, const struct machine *machine,
                          LLVMValueRef function, const char *passes) {
+    /* Releases with object linking have it, and no others need it. */
+    __typeof__(LLVMRunPassesOnFunction) *run =
+        llvm_function(task->job, &llvm.library, "LLVMRunPassesOnFunction");
+    if (!run)
+        return false;
     LLVMPassBuilderOptionsRef options = llvm.CreatePassBuilderOptions();
-    LLVMErrorRef fault = llvm.RunPassesOnFunction(function, passes, machine->handle, options);
+    LLVMErrorRef fault = run(function, passes, machine->handle, options);
     llvm.DisposePassBuilderOptions(options);
     return !fault || job_error(task->job, "%s", llvm.GetErrorMessage(fault));
 }

@@ -3,6 +3,7 @@
 #define LTO_WORKER_IR_H
 
 #include "lto/protocol/message.h"
+#include "lto/protocol/summary.h"
 #include "lto/worker/llvm_api.h"
 
 #define FUNCTION_INDEX ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
@@ -18,21 +19,32 @@ struct task {
 };
 
 bool summarize(struct task *task);
-bool cut_piece(struct task *task);
+bool assemble(struct task *task);
 bool merge_modules(struct task *task);
-bool compile(struct task *task);
+bool compile_batch(struct task *task);
+bool compile_unit(struct task *task);
 bool check_options(struct task *task);
 
 typedef VECTOR(LLVMValueRef) value_vector;
 
-/* These return NULL after an error. A lazy module's functions are read only once they are linked.
- */
+/* These return NULL after an error. A NUL follows `text`. */
 LLVMModuleRef parse_module(const struct task *task, struct bytes bitcode);
-LLVMModuleRef parse_lazily(const struct task *task, struct bytes bitcode);
+LLVMModuleRef parse_text(const struct task *task, struct bytes text);
+
+/* The text of a piece is sent with the NUL that follows it. */
+static inline struct bytes take_text(struct message_reader *request) {
+    struct bytes text = take_bytes(request);
+    return bytes_of(text.data, text.size - 1);
+}
+
+/* merge.c: takes what is left of the request, as for TASK_MERGE. */
+LLVMModuleRef take_merged_modules(struct task *task);
 
 /* Sets the task's output. */
 void output_bitcode(struct task *task, LLVMModuleRef module);
-void output_buffer(struct task *task, LLVMMemoryBufferRef buffer);
+
+/* Moves the content of `buffer` to the arena. */
+struct bytes take_buffer(struct arena *arena, LLVMMemoryBufferRef buffer);
 
 /* Functions, variables and aliases, in that order. */
 value_vector global_values(struct arena *arena, LLVMModuleRef module);
@@ -43,12 +55,10 @@ void name_values(struct arena *arena, const value_vector *values);
 /* Empty if it has none. It lasts as long as the name does. */
 struct bytes name_of(LLVMValueRef value);
 void set_name(LLVMValueRef value, const char *name);
-LLVMValueRef find_value(LLVMModuleRef module, const char *name);
 
 bool has_local_linkage(LLVMValueRef value);
 bool is_kernel(LLVMValueRef value);
 bool is_lds(LLVMValueRef value);
-bool is_for_amdgpu(LLVMModuleRef module);
 
 /* "" if the function has none. */
 const char *string_attribute(struct arena *arena, LLVMValueRef function, const char *key);
@@ -65,8 +75,6 @@ void for_each_instruction(LLVMValueRef function, void (*visit)(void *, LLVMValue
 /* What a call or an invoke calls; NULL for any other instruction. */
 LLVMValueRef called_value(LLVMValueRef instruction);
 
-extern const char *const STRUCTOR_LISTS[2];
-
 /* Gives the module a code object version, unless it has one or `version` is 0. */
 void add_version(const struct task *task, LLVMModuleRef module, uint64_t version);
 
@@ -74,13 +82,18 @@ struct machine {
     const char *processor;
     const char *features;
     unsigned level;
+    unsigned generation_level;
     LLVMTargetMachineRef handle;
 };
 
 struct machine take_machine(struct task *task);
 
-/* Creates the machine for the module's triple, and gives the module its layout and its features. */
+/* Finds the machine for the module's triple, and gives the module its layout. */
 bool start_machine(const struct task *task, struct machine *machine, LLVMModuleRef module);
+
+/* Gives the functions of device libraries the features of the code that calls them. */
+void adapt_library_functions(struct arena *arena, const struct machine *machine,
+                             LLVMModuleRef module);
 
 bool run_passes(const struct task *task, const struct machine *machine, LLVMModuleRef module,
                 const char *passes);

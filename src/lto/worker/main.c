@@ -31,13 +31,11 @@ static bool list_options(struct task *task) {
 }
 
 static bool run_task(void *argument) {
-    static bool (*const TASKS[])(struct task *) = {[TASK_NAME_LIBRARY] = name_library,
-                                                   [TASK_CHECK_OPTIONS] = check_options,
-                                                   [TASK_LIST_OPTIONS] = list_options,
-                                                   [TASK_SUMMARIZE] = summarize,
-                                                   [TASK_CUT] = cut_piece,
-                                                   [TASK_MERGE] = merge_modules,
-                                                   [TASK_COMPILE] = compile};
+    static bool (*const TASKS[])(struct task *) = {
+        [TASK_NAME_LIBRARY] = name_library, [TASK_CHECK_OPTIONS] = check_options,
+        [TASK_LIST_OPTIONS] = list_options, [TASK_SUMMARIZE] = summarize,
+        [TASK_ASSEMBLE] = assemble,         [TASK_MERGE] = merge_modules,
+        [TASK_COMPILE] = compile_batch,     [TASK_COMPILE_UNIT] = compile_unit};
     struct task *task = argument;
     uint64_t kind = take_number(&task->request);
     const char *library = take_string(&task->request);

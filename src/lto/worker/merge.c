@@ -1,5 +1,6 @@
-/* TASK_MERGE: links whole modules, without optimizing. For a unit, the first is the unit, and the
- * rest are the control constants of AMD's device libraries, of which it takes those that it uses.
+/* The tasks that give bitcode. TASK_MERGE links whole modules, without optimizing. For a unit, the
+ * first is the unit, and the rest are the control constants of AMD's device libraries, of which it
+ * takes those that it uses.
  */
 #include "lto/protocol/protocol.h"
 #include "lto/worker/ir.h"
@@ -29,23 +30,36 @@ static void keep_definitions(struct arena *arena, LLVMModuleRef module, bool is_
     }
 }
 
-bool merge_modules(struct task *task) {
-    struct message_reader recipe = {.rest = take_bytes(&task->request)};
-    bool is_unit = take_number(&recipe) == MERGE_AS_UNIT;
+LLVMModuleRef take_merged_modules(struct task *task) {
+    bool is_unit = take_number(&task->request) == MERGE_AS_UNIT;
+    uint64_t version = take_number(&task->request);
     LLVMModuleRef merged = NULL;
     while (task->request.rest.size) {
         LLVMModuleRef module = parse_module(task, take_bytes(&task->request));
         if (!module)
-            return false;
+            return NULL;
         if (!merged || !is_unit)
             keep_definitions(task->arena, module, is_unit);
         else
             llvm.SetModuleDataLayout(module, llvm.GetModuleDataLayout(merged));
         if (merged && llvm.LinkModules2(merged, module))
-            return false;
+            return NULL;
         merged = merged ? merged : module;
     }
-    add_version(task, merged, take_number(&recipe));
-    output_bitcode(task, merged);
-    return true;
+    add_version(task, merged, version);
+    return merged;
+}
+
+bool merge_modules(struct task *task) {
+    LLVMModuleRef merged = take_merged_modules(task);
+    if (merged)
+        output_bitcode(task, merged);
+    return merged;
+}
+
+bool assemble(struct task *task) {
+    LLVMModuleRef piece = parse_text(task, take_text(&task->request));
+    if (piece)
+        output_bitcode(task, piece);
+    return piece;
 }

@@ -3,29 +3,29 @@
 #include "amdgpu/abi/metadata.h"
 #include "lto/protocol/protocol.h"
 #include "lto/protocol/summary.h"
+#include "lto/worker/assembly.h"
 #include "lto/worker/inputs.h"
 #include "lto/worker/ir.h"
+#include "lto/worker/print.h"
 #include "lto/worker/variables.h"
+#include "support/id_map.h"
 #include "support/map.h"
 
 struct summarizer {
     struct arena *arena;
     LLVMModuleRef module;
-    uint64_t flags;
+    struct module_summary result;
     unsigned always_inline; /* the kind of that attribute */
     value_vector handles;
-    struct map by_handle; /* to its entry in `values` */
-    struct summary_value *values;
+    struct id_map by_handle; /* to its place among the values, from 1 */
     struct buffer strings;
     struct map string_offsets;
-    VECTOR(struct summary_reference) references;
-    VECTOR(struct summary_promise) promises;
-    VECTOR(struct summary_structor) structors;
+    struct assembly_words words;
 
     /* For the value whose references are being listed: */
     struct summary_value *current;
     uint32_t *last_reference; /* by value: its latest place in `references`, from 1 */
-    struct map visited;       /* constants, to the last value that has used them */
+    struct id_map visited;    /* constants, to the last value that has used them, from 1 */
     value_vector pending;
 };
 
@@ -42,9 +42,7 @@ static uint32_t add_string(struct summarizer *summarizer, struct bytes text) {
 }
 
 static uint32_t index_of(const struct summarizer *summarizer, LLVMValueRef handle) {
-    const struct summary_value *value =
-        map_find(&summarizer->by_handle, bytes_of((const void *)&handle, sizeof(LLVMValueRef)));
-    return value ? (uint32_t)(value - summarizer->values) : NO_VALUE;
+    return id_map_find(&summarizer->by_handle, (uintptr_t)handle) - 1;
 }
 
 static void add_reference(struct summarizer *summarizer, LLVMValueRef target, bool is_call) {
@@ -52,104 +50,84 @@ static void add_reference(struct summarizer *summarizer, LLVMValueRef target, bo
     if (index == NO_VALUE)
         return;
     if (summarizer->last_reference[index] <= summarizer->current->first_reference) {
-        VECTOR_PUSH(summarizer->arena, &summarizer->references,
+        VECTOR_PUSH(summarizer->arena, &summarizer->result.references,
                     (struct summary_reference){.value = index});
-        summarizer->last_reference[index] = (uint32_t)summarizer->references.count;
+        summarizer->last_reference[index] = (uint32_t)summarizer->result.references.count;
         summarizer->current->reference_count++;
     }
     struct summary_reference *reference =
-        &summarizer->references.items[summarizer->last_reference[index] - 1];
+        &summarizer->result.references.items[summarizer->last_reference[index] - 1];
     reference->calls += is_call;
     reference->takes_address |= !is_call;
 }
 
-static bool is_first_visit(struct summarizer *summarizer, LLVMValueRef constant) {
-    const char *key = arena_copy(summarizer->arena, (const void *)&constant, sizeof(LLVMValueRef));
-    void **user =
-        map_slot(summarizer->arena, &summarizer->visited, bytes_of(key, sizeof(LLVMValueRef)));
-    bool is_first = *user != summarizer->current;
-    *user = summarizer->current;
+static bool is_first_visit(struct summarizer *summarizer, LLVMValueRef constant, bool for_runtime) {
+    uint32_t current = (uint32_t)(summarizer->current - summarizer->result.values.items) + 1;
+    uint32_t *user =
+        id_map_slot(summarizer->arena, &summarizer->visited, (uintptr_t)constant + for_runtime);
+    bool is_first = *user != current;
+    *user = current;
     return is_first;
 }
 
-/* Adds each global value whose address is a part of `operand`. */
-static void add_addresses(struct summarizer *summarizer, LLVMValueRef operand) {
+/* Adds each global value whose address is a part of `operand`. `for_runtime` says that it is an
+ * argument for the OpenMP runtime. */
+static void add_addresses(struct summarizer *summarizer, LLVMValueRef operand, bool for_runtime) {
     VECTOR_PUSH(summarizer->arena, &summarizer->pending, operand);
     while (summarizer->pending.count) {
         LLVMValueRef value = summarizer->pending.items[--summarizer->pending.count];
         if (!value || !llvm.IsAConstant(value))
             continue;
-        if (llvm.IsABlockAddress(value))
+        if (llvm.IsABlockAddress(value)) {
+            summarizer->result.flags |= MODULE_TAKES_LABELS;
             value = llvm.GetBlockAddressFunction(value);
+        }
         if (llvm.IsAGlobalValue(value))
-            add_reference(summarizer, value, false);
-        else if (llvm.GetNumOperands(value) > 0 && is_first_visit(summarizer, value))
+            add_reference(summarizer, value, for_runtime && llvm.IsAFunction(value));
+        else if (llvm.GetNumOperands(value) > 0 && is_first_visit(summarizer, value, for_runtime))
             for (int i = llvm.GetNumOperands(value); i-- > 0;)
                 VECTOR_PUSH(summarizer->arena, &summarizer->pending,
                             llvm.GetOperand(value, (unsigned)i));
     }
 }
 
-/* The constraint for an AGPR is "a", "VA" or a register's name. Any other "a" does no harm. */
-static bool may_name_agprs(LLVMValueRef callee) {
-    if (!llvm.IsAInlineAsm(callee))
-        return bytes_start_with(name_of(callee), "llvm.read_") ||
-               bytes_start_with(name_of(callee), "llvm.write_register");
-    size_t size;
-    const char *constraints = llvm.GetInlineAsmConstraintString(callee, &size);
-    return size && (memchr(constraints, 'a', size) || memchr(constraints, 'A', size));
+static uint32_t flags_for_intrinsic(struct bytes name) {
+    bool names_register =
+        bytes_start_with(name, "llvm.read_") || bytes_start_with(name, "llvm.write_register");
+    return (names_register ? VALUE_NAMES_AGPRS : 0) |
+           (bytes_start_with(name, BACKEND_STATIC_LDS_SIZE) ? VALUE_ASKS_LDS_SIZE : 0);
 }
 
-static bool may_hold_directives(LLVMValueRef callee) {
-    size_t size = 0;
-    const char *text = llvm.IsAInlineAsm(callee) ? llvm.GetInlineAsmAsmString(callee, &size) : NULL;
-    return size && memchr(text, '.', size);
+static void read_direct_call(struct summarizer *summarizer, LLVMValueRef call,
+                             LLVMValueRef callee) {
+    uint32_t index = index_of(summarizer, callee);
+    add_reference(summarizer, callee, true);
+    if (index == NO_VALUE)
+        summarizer->current->flags |= flags_for_intrinsic(name_of(callee));
+    else if (llvm.GetCallSiteEnumAttribute(call, FUNCTION_INDEX, summarizer->always_inline))
+        summarizer->result.values.items[index].flags |= VALUE_ALWAYS_INLINED;
 }
 
 static void read_instruction(void *argument, LLVMValueRef instruction) {
     struct summarizer *summarizer = argument;
     LLVMValueRef callee = called_value(instruction);
-    int operands = llvm.GetNumOperands(instruction);
+    bool is_direct = callee && llvm.IsAGlobalValue(callee);
     summarizer->current->size++;
-    if (callee && (llvm.IsAGlobalValue(callee) || llvm.IsAInlineAsm(callee))) {
-        add_reference(summarizer, callee, true);
-        summarizer->current->flags |= (may_name_agprs(callee) ? VALUE_NAMES_AGPRS : 0) |
-                                      (may_hold_directives(callee) ? VALUE_NEVER_COPIED : 0);
-        if (index_of(summarizer, callee) != NO_VALUE &&
-            llvm.GetCallSiteEnumAttribute(instruction, FUNCTION_INDEX, summarizer->always_inline))
-            summarizer->values[index_of(summarizer, callee)].flags |= VALUE_ALWAYS_INLINED;
-        operands--; /* the callee is the last */
-    } else if (callee) {
+    if (is_direct)
+        read_direct_call(summarizer, instruction, callee);
+    else if (callee && llvm.IsAInlineAsm(callee))
+        summarizer->current->flags |= read_inline_assembly(&summarizer->words, callee);
+    else if (callee)
         summarizer->current->flags |= VALUE_CALLS_INDIRECTLY;
-    }
-    for (int i = 0; i < operands; i++)
-        add_addresses(summarizer, llvm.GetOperand(instruction, (unsigned)i));
+    bool for_runtime = is_direct && bytes_start_with(name_of(callee), OPENMP_RUNTIME_PREFIX);
+    /* The callee is the last operand. */
+    for (int i = 0, count = llvm.GetNumOperands(instruction) - is_direct; i < count; i++)
+        add_addresses(summarizer, llvm.GetOperand(instruction, (unsigned)i), for_runtime);
 }
 
 static bool has_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name) {
     unsigned kind = attribute_kind(name);
     return kind && llvm.GetEnumAttributeAtIndex(function, index, kind);
-}
-
-static void add_promises(struct summarizer *summarizer, LLVMValueRef function,
-                         LLVMAttributeIndex index) {
-    static const char *const OF_FUNCTIONS[] = {"nounwind", "memory", "willreturn",
-                                               "nosync",   "nofree", "norecurse",
-                                               "noreturn", "cold",   NULL};
-    static const char *const OF_POINTERS[] = {"captures", "readonly", "readnone", "writeonly",
-                                              NULL};
-    for (const char *const *name = index == FUNCTION_INDEX ? OF_FUNCTIONS : OF_POINTERS; *name;
-         name++) {
-        if (!has_attribute(function, index, *name))
-            continue;
-        unsigned kind = attribute_kind(*name);
-        VECTOR_PUSH(
-            summarizer->arena, &summarizer->promises,
-            (struct summary_promise){
-                index, kind,
-                llvm.GetEnumAttributeValue(llvm.GetEnumAttributeAtIndex(function, index, kind))});
-        summarizer->current->promise_count++;
-    }
 }
 
 static void read_kernel_bounds(struct arena *arena, struct summary_value *value,
@@ -165,27 +143,29 @@ static void read_kernel_bounds(struct arena *arena, struct summary_value *value,
         strtoul(string_attribute(arena, function, BACKEND_WAVES_ATTRIBUTE), NULL, 10);
 }
 
+/* A triple such as amdgpu9.0a-amd-amdhsa names the processor of all functions. */
+static bool names_processor(const struct summarizer *summarizer, LLVMValueRef function) {
+    const char *triple = llvm.GetTarget(summarizer->module);
+    return *string_attribute(summarizer->arena, function, "target-cpu") ||
+           memchr(triple, '.', strcspn(triple, "-"));
+}
+
 static void read_function(struct summarizer *summarizer, LLVMValueRef function) {
     struct arena *arena = summarizer->arena;
     struct summary_value *value = summarizer->current;
     value->flags |=
         (is_kernel(function) ? VALUE_KERNEL : 0) |
-        (llvm.IsFunctionVarArg(llvm.GlobalGetValueType(function)) ? VALUE_VARIADIC : 0) |
         (has_attribute(function, FUNCTION_INDEX, "noinline") ? VALUE_NEVER_INLINED : 0) |
-        (has_attribute(function, FUNCTION_INDEX, "optnone") ? VALUE_NEVER_COPIED : 0) |
+        (has_attribute(function, FUNCTION_INDEX, "optnone") ? VALUE_UNOPTIMIZED : 0) |
         (has_attribute(function, FUNCTION_INDEX, "alwaysinline") ? VALUE_ALWAYS_INLINED : 0) |
-        (*string_attribute(arena, function, "target-cpu") ? VALUE_NAMES_PROCESSOR : 0);
+        (names_processor(summarizer, function) ? VALUE_NAMES_PROCESSOR : 0);
     value->features =
         add_string(summarizer, bytes_of_string(backend_shared_features(
                                    arena, string_attribute(arena, function, "target-features"))));
-    summarizer->flags |=
+    summarizer->result.flags |=
         has_attribute(function, FUNCTION_INDEX, "sanitize_address") ? MODULE_IS_SANITIZED : 0;
     if (is_kernel(function))
         read_kernel_bounds(arena, value, function);
-    value->first_promise = (uint32_t)summarizer->promises.count;
-    add_promises(summarizer, function, FUNCTION_INDEX);
-    for (unsigned i = 1; i <= llvm.CountParams(function); i++)
-        add_promises(summarizer, function, i);
     for_each_instruction(function, read_instruction, summarizer);
 }
 
@@ -198,12 +178,18 @@ static bool names_its_comdat(const struct summarizer *summarizer, LLVMValueRef v
            comdat == llvm.GetOrInsertComdat(summarizer->module, (const char *)name_of(value).data);
 }
 
+static bool is_repeated(LLVMValueRef value) {
+    LLVMLinkage linkage = llvm.GetLinkage(value);
+    return linkage == LLVMLinkOnceAnyLinkage || linkage == LLVMLinkOnceODRLinkage ||
+           linkage == LLVMWeakAnyLinkage || linkage == LLVMWeakODRLinkage;
+}
+
 static void read_value(struct summarizer *summarizer, uint32_t index) {
     LLVMValueRef handle = summarizer->handles.items[index];
-    struct summary_value *value = summarizer->current = &summarizer->values[index];
+    struct summary_value *value = summarizer->current = &summarizer->result.values.items[index];
     value->name = add_string(summarizer, name_of(handle));
     value->comdat = names_its_comdat(summarizer, handle) ? value->name : 0;
-    value->first_reference = (uint32_t)summarizer->references.count;
+    value->first_reference = (uint32_t)summarizer->result.references.count;
     value->kind = llvm.IsAFunction(handle)         ? VALUE_FUNCTION
                   : llvm.IsAGlobalVariable(handle) ? VALUE_VARIABLE
                                                    : VALUE_ALIAS;
@@ -212,9 +198,9 @@ static void read_value(struct summarizer *summarizer, uint32_t index) {
         (llvm.IsDeclaration(handle) ? 0 : VALUE_DEFINED) |
         (has_local_linkage(handle) ? VALUE_LOCAL : 0) |
         (llvm.GetLinkage(handle) == LLVMAvailableExternallyLinkage ? VALUE_ONLY_A_COPY : 0) |
-        (section && *section ? VALUE_IN_SECTION : 0);
+        (is_repeated(handle) ? VALUE_REPEATED : 0) | (section && *section ? VALUE_IN_SECTION : 0);
     if (section && strcmp(section, BACKEND_HANDLE_SECTION) == 0)
-        summarizer->flags |= MODULE_ENQUEUES_KERNELS;
+        summarizer->result.flags |= MODULE_ENQUEUES_KERNELS;
     if (value->kind == VALUE_VARIABLE)
         describe_variable(summarizer->arena, summarizer->module, handle, value);
     else if (value->kind == VALUE_ALIAS)
@@ -223,7 +209,7 @@ static void read_value(struct summarizer *summarizer, uint32_t index) {
         read_function(summarizer, handle);
     /* The operands are an initializer, an aliasee, or a function's personality. */
     for (int i = 0; i < llvm.GetNumOperands(handle); i++)
-        add_addresses(summarizer, llvm.GetOperand(handle, (unsigned)i));
+        add_addresses(summarizer, llvm.GetOperand(handle, (unsigned)i), false);
 }
 
 /* The value that a cast or an offset is of, or NO_VALUE. */
@@ -243,39 +229,43 @@ static void mark_used(struct summarizer *summarizer, const char *list, uint32_t 
     LLVMValueRef item;
     for (unsigned i = 0; (item = list_item(summarizer->module, list, i)); i++)
         if (underlying_value(summarizer, item) != NO_VALUE)
-            summarizer->values[underlying_value(summarizer, item)].flags |= flags;
+            summarizer->result.values.items[underlying_value(summarizer, item)].flags |= flags;
 }
 
 static void read_structors(struct summarizer *summarizer, uint32_t list) {
-    enum { FUNCTION = 1, OWNER }; /* the fields of an item, from the language reference */
+    enum { PRIORITY, FUNCTION, OWNER }; /* the fields of an item, from the language reference */
     LLVMValueRef item;
     for (unsigned i = 0; (item = list_item(summarizer->module, STRUCTOR_LISTS[list], i)); i++) {
         struct summary_structor structor = {
-            list, i, underlying_value(summarizer, llvm.GetAggregateElement(item, FUNCTION)),
+            list, (uint32_t)llvm.ConstIntGetZExtValue(llvm.GetAggregateElement(item, PRIORITY)),
+            underlying_value(summarizer, llvm.GetAggregateElement(item, FUNCTION)),
             underlying_value(summarizer, llvm.GetAggregateElement(item, OWNER))};
         if (structor.function != NO_VALUE)
-            VECTOR_PUSH(summarizer->arena, &summarizer->structors, structor);
+            VECTOR_PUSH(summarizer->arena, &summarizer->result.structors, structor);
     }
 }
 
 /* Intrinsics and LLVM's own lists are no values of the program. */
 static void list_values(struct summarizer *summarizer) {
-    value_vector all = global_values(summarizer->arena, summarizer->module);
-    name_values(summarizer->arena, &all);
-    summarizer->values = ARENA_ARRAY(summarizer->arena, struct summary_value, all.count);
-    summarizer->last_reference = ARENA_ARRAY(summarizer->arena, uint32_t, all.count);
+    struct arena *arena = summarizer->arena;
+    value_vector all = global_values(arena, summarizer->module);
+    name_values(arena, &all);
     for (size_t i = 0; i < all.count; i++) {
         struct bytes name = name_of(all.items[i]);
         if (bytes_start_with(name, "llvm.type.") || bytes_start_with(name, "llvm.public.type."))
-            summarizer->flags |= MODULE_TESTS_TYPES;
-        if (bytes_start_with(name, "llvm.") && !is_lds(all.items[i]))
+            summarizer->result.flags |= MODULE_TESTS_TYPES;
+        if (bytes_start_with(name, "llvm.") &&
+            (llvm.IsAFunction(all.items[i]) ||
+             llvm.GetLinkage(all.items[i]) == LLVMAppendingLinkage))
             continue;
-        summarizer->flags |= bytes_start_with(name, "llvm.") ? MODULE_HAS_LOWERED_LDS : 0;
-        *map_slot(summarizer->arena, &summarizer->by_handle,
-                  bytes_of((const void *)&all.items[i], sizeof(LLVMValueRef))) =
-            &summarizer->values[summarizer->handles.count];
-        VECTOR_PUSH(summarizer->arena, &summarizer->handles, all.items[i]);
+        if (bytes_start_with(name, "llvm.") && is_lds(all.items[i]))
+            summarizer->result.flags |= MODULE_HAS_LOWERED_LDS;
+        VECTOR_PUSH(arena, &summarizer->handles, all.items[i]);
+        VECTOR_PUSH(arena, &summarizer->result.values, (struct summary_value){0});
+        *id_map_slot(arena, &summarizer->by_handle, (uintptr_t)all.items[i]) =
+            (uint32_t)summarizer->handles.count;
     }
+    summarizer->last_reference = ARENA_ARRAY(arena, uint32_t, summarizer->handles.count);
 }
 
 static uint64_t module_flag(const struct task *task, LLVMModuleRef module, const char *key) {
@@ -285,19 +275,37 @@ static uint64_t module_flag(const struct task *task, LLVMModuleRef module, const
     return number && llvm.IsAConstantInt(number) ? llvm.ConstIntGetZExtValue(number) : 0;
 }
 
-#define PUT_ARRAY(message, items, count)                                                           \
-    put_bytes(message, bytes_of(items, (count) * sizeof *(items)))
-
 /* The linker checks the producer that an object names, which for bitcode is only the front end. */
 static bool check_barriers(const struct task *task, const struct summarizer *summarizer) {
     for (size_t i = 0;
          llvm.library.major > BACKEND_LAST_BARRIER_RELEASE && i < summarizer->handles.count; i++)
-        if (summarizer->values[i].flags & VALUE_BARRIER)
+        if (summarizer->result.values.items[i].flags & VALUE_BARRIER)
             return job_error(
                 task->job,
                 "how release %u encodes a named barrier is not known; give --libllvm of release %d",
                 llvm.library.major, BACKEND_LAST_BARRIER_RELEASE);
     return true;
+}
+
+static void read_module(const struct task *task, struct summarizer *summarizer) {
+    struct module_summary *result = &summarizer->result;
+    LLVMModuleRef module = summarizer->module;
+    result->release = llvm.library.major;
+    result->code_object_version =
+        module_flag(task, module, BACKEND_VERSION_FLAG) / BACKEND_VERSION_SCALE;
+    result->flags = read_module_assembly(&summarizer->words, module) |
+                    (module_flag(task, module, "openmp-device") ? MODULE_USES_OPENMP : 0);
+    add_string(summarizer, bytes_of_string(""));
+    summarizer->always_inline = attribute_kind("alwaysinline");
+    list_values(summarizer);
+    for (uint32_t i = 0; i < summarizer->handles.count; i++)
+        read_value(summarizer, i);
+    mark_used(summarizer, "llvm.used", VALUE_USED | VALUE_RETAINED);
+    mark_used(summarizer, "llvm.compiler.used", VALUE_USED);
+    read_structors(summarizer, CONSTRUCTORS);
+    read_structors(summarizer, DESTRUCTORS);
+    result->assembly_words = summarizer->words.list;
+    result->strings = buffer_bytes(&summarizer->strings);
 }
 
 bool summarize(struct task *task) {
@@ -309,37 +317,21 @@ bool summarize(struct task *task) {
     if (llvm.GetFirstGlobalIFunc(module))
         return job_error(task->job, "it has an ifunc, which no loader of code objects resolves");
     add_version(task, module, asked_version);
-    struct summarizer summarizer = {task->arena, module, .strings.arena = task->arena};
-    size_t assembly_size = 0;
-    llvm.GetModuleInlineAsm(module, &assembly_size);
-    summarizer.flags = (assembly_size ? MODULE_HAS_ASSEMBLY : 0) |
-                       (module_flag(task, module, "openmp-device") ? MODULE_USES_OPENMP : 0);
-    add_string(&summarizer, bytes_of_string(""));
-    summarizer.always_inline = attribute_kind("alwaysinline");
-    list_values(&summarizer);
-    for (uint32_t i = 0; i < summarizer.handles.count; i++)
-        read_value(&summarizer, i);
-    mark_used(&summarizer, "llvm.used", VALUE_USED | VALUE_RETAINED);
-    mark_used(&summarizer, "llvm.compiler.used", VALUE_USED);
-    read_structors(&summarizer, CONSTRUCTORS);
-    read_structors(&summarizer, DESTRUCTORS);
-    if (!check_barriers(task, &summarizer))
+    struct summarizer summarizer = {task->arena, module, .strings.arena = task->arena,
+                                    .words.arena = task->arena};
+    struct module_summary *summary = &summarizer.result;
+    struct listing listing = {0};
+    read_module(task, &summarizer);
+    if (!check_barriers(task, &summarizer) ||
+        !print_listing(task, module, &summarizer.handles, summary, &listing))
         return false;
-    uint64_t version = module_flag(task, module, BACKEND_VERSION_FLAG) / BACKEND_VERSION_SCALE;
-    string_vector inputs = {0};
-    if (is_for_amdgpu(module) && !find_unused_inputs(task, &machine, module, &summarizer.handles,
-                                                     summarizer.values, &inputs))
+    if (summary->release >= BACKEND_OBJECT_LINKING_RELEASE &&
+        !find_unused_inputs(task, &machine, module, &summarizer.handles, summary->values.items,
+                            &summary->inputs))
         return false;
-    struct buffer summary = {.arena = task->arena};
-    put_number(&summary, summarizer.flags);
-    put_number(&summary, version);
-    put_strings(&summary, &inputs);
-    put_bytes(&summary, buffer_bytes(&summarizer.strings));
-    PUT_ARRAY(&summary, summarizer.values, summarizer.handles.count);
-    PUT_ARRAY(&summary, summarizer.references.items, summarizer.references.count);
-    PUT_ARRAY(&summary, summarizer.promises.items, summarizer.promises.count);
-    PUT_ARRAY(&summary, summarizer.structors.items, summarizer.structors.count);
-    task->output = buffer_bytes(&summary);
-    llvm.DisposeTargetMachine(machine.handle);
+    struct buffer output = {.arena = task->arena};
+    put_bytes(&output, summary_write(task->arena, summary));
+    put_bytes(&output, listing_pack(task->arena, &listing));
+    task->output = buffer_bytes(&output);
     return true;
 }

@@ -31,32 +31,22 @@ static bool is_barrier(LLVMValueRef variable) {
     return true;
 }
 
-static void read_string(struct summary_value *value, LLVMValueRef variable,
-                        LLVMValueRef initializer) {
-    if (!has_local_linkage(variable) || !llvm.IsGlobalConstant(variable) ||
-        llvm.GetUnnamedAddress(variable) != LLVMGlobalUnnamedAddr ||
-        !llvm.IsAConstantDataSequential(initializer) || !llvm.IsConstantString(initializer))
-        return;
-    size_t size;
-    const char *text = llvm.GetAsString(initializer, &size);
-    const unsigned placement[] = {llvm.GetAlignment(variable),
-                                  llvm.GetPointerAddressSpace(llvm.TypeOf(variable))};
-    value->flags |= VALUE_MERGEABLE;
-    value->content = fingerprint_of(bytes_of(text, size));
-    fingerprint_add(&value->content, bytes_of(placement, sizeof placement));
+static bool is_mergeable(LLVMValueRef variable) {
+    LLVMValueRef initializer = llvm.GetInitializer(variable);
+    return initializer && has_local_linkage(variable) && llvm.IsGlobalConstant(variable) &&
+           llvm.GetUnnamedAddress(variable) == LLVMGlobalUnnamedAddr &&
+           llvm.IsAConstantDataSequential(initializer) && llvm.IsConstantString(initializer);
 }
 
 void describe_variable(struct arena *arena, LLVMModuleRef module, LLVMValueRef variable,
                        struct summary_value *value) {
-    LLVMValueRef initializer = llvm.GetInitializer(variable);
-    value->flags |= (llvm.IsGlobalConstant(variable) ? VALUE_CONSTANT : 0) |
+    value->flags |= (is_mergeable(variable) ? VALUE_MERGEABLE : 0) |
+                    (llvm.IsGlobalConstant(variable) ? VALUE_CONSTANT : 0) |
                     (llvm.IsExternallyInitialized(variable) ? VALUE_SET_BY_HOST : 0) |
                     (is_only_loaded(arena, variable) ? 0 : VALUE_MAY_BE_WRITTEN);
-    if (is_lds(variable) && is_for_amdgpu(module))
+    if (is_lds(variable))
         value->flags |= VALUE_LDS | (is_barrier(variable) ? VALUE_BARRIER : 0);
     if (llvm.TypeIsSized(llvm.GlobalGetValueType(variable)))
         value->size =
             llvm.ABISizeOfType(llvm.GetModuleDataLayout(module), llvm.GlobalGetValueType(variable));
-    if (initializer)
-        read_string(value, variable, initializer);
 }

@@ -1,0 +1,12 @@
+/* Has LLVM print a module, and makes its listing. */
+#ifndef LTO_WORKER_PRINT_H
+#define LTO_WORKER_PRINT_H
+
+#include "lto/protocol/listing.h"
+#include "lto/worker/ir.h"
+
+/* `handles` are the values of `summary`. They lose their names and their COMDATs. */
+bool print_listing(const struct task *task, LLVMModuleRef module, const value_vector *handles,
+                   const struct module_summary *summary, struct listing *listing);
+
+#endif
