@@ -23,6 +23,10 @@ void *allocate(size_t count, size_t size) {
     return memory;
 }
 
+char *copy_text(const char *text, size_t length) {
+    return memcpy(allocate(length + 1, 1), text, length);
+}
+
 /* Marsaglia's xorshift. */
 uint64_t garbage(void) {
     static uint64_t state = UINT64_C(0x9e3779b97f4a7c15);

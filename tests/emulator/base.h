@@ -20,6 +20,7 @@ _Noreturn void fail(enum failure failure, const char *format, ...)
 
 /* The memory is zeroed. */
 void *allocate(size_t count, size_t size);
+char *copy_text(const char *text, size_t length);
 
 /* The same sequence in every run, so that a failure comes again. */
 uint64_t garbage(void);

@@ -70,7 +70,8 @@ static bool next_table(const struct image *image, unsigned type, struct table *t
 static struct symbol symbol_of(const struct image *image, const struct table *table,
                                const GElf_Sym *entry) {
     const char *name = elf_strptr(image->elf, table->header.sh_link, entry->st_name);
-    return (struct symbol){name ? name : "", image->base + entry->st_value, entry->st_size};
+    return (struct symbol){name ? name : "", image->base + entry->st_value, entry->st_size,
+                           GELF_ST_TYPE(entry->st_info) == STT_FUNC};
 }
 
 static uint64_t relocation_target(const struct image *image, const GElf_Rela *relocation) {
@@ -143,15 +144,22 @@ void image_close(struct image *image) {
     elf_end(image->elf);
 }
 
-bool image_find(const struct image *image, const char *name, struct symbol *symbol) {
-    GElf_Sym entry;
-    for (struct table table = {0}; next_table(image, SHT_DYNSYM, &table);)
-        for (int i = 0; gelf_getsym(table.data, i, &entry); i++) {
+bool image_next_export(const struct image *image, int *index, struct symbol *symbol) {
+    struct table table = {0};
+    if (!next_table(image, SHT_DYNSYM, &table))
+        return false;
+    for (GElf_Sym entry; gelf_getsym(table.data, (*index)++, &entry);)
+        if (entry.st_shndx != SHN_UNDEF && GELF_ST_BIND(entry.st_info) != STB_LOCAL) {
             *symbol = symbol_of(image, &table, &entry);
-            if (entry.st_shndx != SHN_UNDEF && GELF_ST_BIND(entry.st_info) != STB_LOCAL &&
-                equal(symbol->name, name))
-                return true;
+            return true;
         }
+    return false;
+}
+
+bool image_find(const struct image *image, const char *name, struct symbol *symbol) {
+    for (int index = 0; image_next_export(image, &index, symbol);)
+        if (equal(symbol->name, name))
+            return true;
     return false;
 }
 
@@ -174,10 +182,10 @@ struct symbol image_function_at(const struct image *image, uint64_t address) {
     for (struct table table = {0}; next_table(image, SHT_SYMTAB, &table);)
         for (int i = 0; gelf_getsym(table.data, i, &entry); i++) {
             struct symbol symbol = symbol_of(image, &table, &entry);
-            if (GELF_ST_TYPE(entry.st_info) == STT_FUNC && address - symbol.address < symbol.size)
+            if (symbol.is_function && address - symbol.address < symbol.size)
                 return symbol;
         }
-    return (struct symbol){"?", image->base, 0};
+    return (struct symbol){"?", .address = image->base};
 }
 
 static msgpack_object value_of(const msgpack_object *map, const char *key) {
@@ -204,7 +212,6 @@ msgpack_object_array metadata_array(const msgpack_object *map, const char *key) 
 
 char *metadata_text(const msgpack_object *map, const char *key) {
     msgpack_object value = value_of(map, key);
-    if (value.type != MSGPACK_OBJECT_STR)
-        return allocate(1, 1);
-    return memcpy(allocate(value.via.str.size + 1, 1), value.via.str.ptr, value.via.str.size);
+    return value.type == MSGPACK_OBJECT_STR ? copy_text(value.via.str.ptr, value.via.str.size)
+                                            : copy_text("", 0);
 }

@@ -29,12 +29,14 @@ struct symbol {
     const char *name;
     uint64_t address;
     uint64_t size;
+    bool is_function;
 };
 
 void image_load(struct image *image, const char *path, struct memory *memory);
 void image_close(struct image *image);
 
 /* Only what the image exports can be found. */
+bool image_next_export(const struct image *image, int *index, struct symbol *symbol);
 bool image_find(const struct image *image, const char *name, struct symbol *symbol);
 struct symbol image_require(const struct image *image, const char *name);
 uint8_t *image_bytes_of(const struct image *image, struct symbol symbol);

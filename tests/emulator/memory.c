@@ -1,6 +1,7 @@
 #include "memory.h"
 
-#define FIRST_ALLOCATION UINT64_C(0x500000000000)
+/* Below the image, where the allocator of OpenMP's runtime counts on finding its pool. */
+#define FIRST_ALLOCATION UINT64_C(0x100000000000)
 #define ALLOCATION_SPACING (UINT64_C(1) << 33)
 
 struct region *memory_map(struct memory *memory, uint64_t address, uint64_t size,

@@ -1,5 +1,8 @@
 """Each feature adds some definitions to the units of a program, and one entry that uses them."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 from program import LANGUAGES, MOST_GROUPS, MOST_ITEMS
 
 SLOTS = MOST_ITEMS * MOST_GROUPS
@@ -7,11 +10,20 @@ WITHOUT_HIP, WITH_CLASSES = ("c", "cpp"), ("cpp", "hip")
 FEATURES = []
 
 
-def feature(weight, languages=LANGUAGES):
-    """The function gets the program, and two units in those languages, which differ if they can."""
+@dataclass
+class Feature:
+    add: Callable
+    weight: int
+    languages: tuple
+    since: int
+
+
+def feature(weight, languages=LANGUAGES, since=0):
+    """The function gets the program, and two units in those languages, which differ if they can.
+    `since` is a release of clang that is known not to crash on it."""
 
     def register(function):
-        FEATURES.append((function, weight, languages))
+        FEATURES.append(Feature(function, weight, languages, since))
         return function
 
     return register
@@ -176,15 +188,18 @@ C_NAME {p.attribute()}u32 {name}(u32 count, ...) {{
         count = p.random.randint(0, 3)
         arguments = "".join(f", x + {n}, (u64)y << {n + 20}" for n in range(count))
         unit.add(f"C_NAME u32 {name}(u32, ...);")
-        start, callee = p.pick([("", name)] * 3 + [(f"u32 (*volatile pointer)(u32, ...) = {name};", "pointer")])
+        # Full LTO gets a call through a pointer wrong, which hides any other fault. So those are rare.
+        start, callee = p.pick([("", name)] * 19 + [(f"u32 (*volatile pointer)(u32, ...) = {name};", "pointer")])
         p.cost += 3
         p.add_entry(unit, "variadic", f"{start} y += {callee}({count}, &x{arguments}); x ^= y;")
 
 
 @feature(2, ["c"])
 def missing_prototype(p, home, _):
-    name = p.name("unseen")
-    p.unit(besides=home).add(p.function(name, work(p)))
+    """Unless it sees the definition, LLVM takes the call for a variadic one."""
+    name, owner = p.name("unseen"), p.unit(besides=home)
+    owner.add(p.function(name, work(p)))
+    owner.needs_lto = home.needs_lto = True
     home.add(f"u32 {name}();")
     p.add_entry(home, "trusts", f"x += {name}(y, x);")
 
@@ -197,7 +212,7 @@ def function_alias(p, home, _):
     p.publish(alias)
 
 
-@feature(2, WITHOUT_HIP)
+@feature(2, WITHOUT_HIP, since=22)
 def variable_alias(p, home, _):
     """A store through one name is seen through the other."""
     name, user = p.name("cells"), p.unit(besides=home)
@@ -207,7 +222,7 @@ def variable_alias(p, home, _):
     p.add_entry(user, "aliased", f"{name}_too[SLOT] = x; set_{name}(y); x += {name}_too[SLOT] * 3;")
 
 
-@feature(1, WITHOUT_HIP)
+@feature(1, WITHOUT_HIP, since=22)
 def alias_of_overridden_variable(p, home, _):
     """The alias keeps the definition that lost."""
     name, winner = p.name("overridden"), p.unit(besides=home)
@@ -297,10 +312,10 @@ def atomics(p, home, other):
 
 @feature(1, WITHOUT_HIP)
 def constructors(p, home, other):
-    """Their priorities decide the result."""
+    """Their priorities decide the result. The compiler may run that of the variable's unit at once, so it is first."""
     name = p.name("built")
     home.add(variable(f"u32 {name} = 1"))
-    for unit, priority in zip((home, other), p.random.sample(range(200, 204), 2)):
+    for priority, unit in enumerate((home, other, p.unit(WITHOUT_HIP, besides=home)), 200):
         head = f"__attribute__((constructor({priority}))) static void {p.name('build')}(void)"
         unit.add(f"DECLARED u32 {name};\n{head} {{ {name} = {name} * {p.number()} + {p.number()}; }}")
     p.add_entry(other, "constructed", f"x ^= {name};")

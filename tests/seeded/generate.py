@@ -4,12 +4,13 @@ from features import FEATURES, SLOTS, demand, lds_array
 from program import MOST_ITEMS, Program
 
 
-def add_feature(p):
-    fitting = [row for row in FEATURES if any(unit.language in row[2] for unit in p.units)]
-    function, _, languages = p.random.choices(fitting, [weight for _, weight, _ in fitting])[0]
-    home = p.unit(languages)
-    function(p, home, p.unit(languages, besides=home))
-    p.kinds.append(function.__name__)
+def add_feature(p, release):
+    languages = {unit.language for unit in p.units}
+    fitting = [feature for feature in FEATURES if feature.since <= release and languages & set(feature.languages)]
+    (chosen,) = p.random.choices(fitting, [feature.weight for feature in fitting])
+    home = p.unit(chosen.languages)
+    chosen.add(p, home, p.unit(chosen.languages, besides=home))
+    p.kinds.append(chosen.add.__name__)
 
 
 def kernel_body(p, entries):
@@ -45,13 +46,14 @@ def add_kernels(p, entries, copies, is_small):
         unit = p.pick([unit, p.unit()])
 
 
-def generate(seed):
+def generate(seed, release):
+    """For a clang of that release."""
     p = Program(seed)
     has_many_kernels = p.chance(0.2)
     for unit in p.units:
         unit.add(p.editable("moved lines", "", "\n\n/* A comment. */"))
     for _ in range(p.random.randint(2, 3) if has_many_kernels else p.random.randint(3, 6)):
-        add_feature(p)
+        add_feature(p, release)
     if has_many_kernels:
         p.kinds.append("many_kernels")
         for _ in range(p.random.randint(4, 7)):

@@ -40,6 +40,7 @@ class Unit:
     language: str
     flags: list
     parts: list = field(default_factory=list)
+    needs_lto: bool = False  # LLVM compiles it wrongly on its own
 
     @property
     def file(self):

@@ -16,6 +16,7 @@ HERE = Path(__file__).resolve().parent
 MODES = ("pieces", "edit", "whole", "units", "mixed")
 UNKNOWN_INSTRUCTION = 3  # the exit code of run-kernels
 SECONDS_FOR_A_COMMAND = 600
+FIRST_WITH_RECORDS = 23  # release of clang
 
 COMMON_FLAGS = ["-w", f"-I{HERE / 'device'}", "-fvisibility=hidden"]
 CLASS_FLAGS = ["-std=c++17", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics"]
@@ -48,12 +49,13 @@ def first_difference(expected, found):
 
 class Trial:
     def __init__(self, seed, options):
-        self.options, self.program = options, generate(seed)
+        self.options, self.program = options, generate(seed, options.release)
         self.random = random.Random(seed)
         self.folder = options.folder / str(seed)
         self.outcome = Outcome(seed, self.program.kinds)
         self.units = self.program.units
         self.bitcode = [f"{unit.name}.bc" for unit in self.units]
+        self.possible_objects = [unit for unit in self.units if options.release >= FIRST_WITH_RECORDS and not unit.needs_lto]
         self.expected = ""
 
     def run(self, *command):
@@ -119,7 +121,8 @@ class Trial:
             if (self.folder / image).read_bytes() != (self.folder / "cold.hsaco").read_bytes():
                 self.outcome.failures["cache"] = "a warm cache and an empty one give different images"
         elif mode == "mixed":
-            chosen = self.random.sample(self.units, self.random.randint(1, len(self.units) - 1))
+            count = self.random.randint(1, len(self.units) - 1)
+            chosen = self.random.sample(self.possible_objects, min(count, len(self.possible_objects)))
             self.link(image, [self.make_object(unit) if unit in chosen else f"{unit.name}.bc" for unit in self.units])
         else:
             self.link(image, self.bitcode, f"--lto-mode={mode}", cache="cache" if mode == "pieces" else "")
@@ -156,8 +159,9 @@ class Trial:
 
     def chosen_modes(self):
         """The default mode always, and one other, unless the modes are given."""
-        others = [mode for mode in ("edit", "edit", "whole", "units", "mixed", "mixed") if mode in self.options.allowed]
-        return self.options.modes or ["pieces", self.random.choice(others)]
+        modes = self.options.modes or ["edit", "edit", "whole", "units", "mixed", "mixed"]
+        modes = [mode for mode in modes if mode != "mixed" or self.possible_objects]
+        return modes if self.options.modes else ["pieces", self.random.choice(modes)]
 
     def perform(self):
         shutil.rmtree(self.folder, ignore_errors=True)

@@ -113,3 +113,16 @@ void target_launch(struct target *target, const char *kernel, struct dispatch di
             for (group[0] = 0; group[0] < dispatch.groups[0]; group[0]++)
                 run_group(target, (unsigned)count);
 }
+
+void target_run_region(struct target *target, const char *function, const char *captures,
+                       struct dispatch dispatch, struct span buffer) {
+    (void)captures;
+    (void)dispatch;
+    ((void (*)(void *))(void *)target_variable(target, function).bytes)(buffer.bytes);
+}
+
+const char *target_mode_of_region(struct target *target, const char *function) {
+    (void)target;
+    (void)function;
+    return "host";
+}

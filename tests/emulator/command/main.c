@@ -68,8 +68,7 @@ static void set_variable(struct target *target, const char *assignment) {
     const char *sign = strchr(assignment, '=');
     if (!sign)
         fail(USAGE, "--set takes VARIABLE=INTS");
-    size_t length = (size_t)(sign - assignment);
-    char *name = memcpy(allocate(length + 1, 1), assignment, length);
+    char *name = copy_text(assignment, (size_t)(sign - assignment));
     struct span variable = target_variable(target, name);
     struct numbers ints = {0};
     parse_numbers(sign + 1, &ints);
@@ -80,9 +79,25 @@ static void set_variable(struct target *target, const char *assignment) {
     free(name);
 }
 
-static void run_kernel(struct session *session, const char *name) {
+static struct span new_buffer(const struct session *session) {
     struct span buffer = {allocate(session->ints.count, 4), 4 * session->ints.count};
     write_ints(buffer.bytes, &session->ints);
+    return buffer;
+}
+
+static void run_region(struct session *session, const char *region) {
+    size_t length = strcspn(region, ":");
+    char *function = copy_text(region, length);
+    struct span buffer = new_buffer(session);
+    target_run_region(session->target, function, region[length] ? region + length + 1 : "@0",
+                      session->dispatch, buffer);
+    print_ints(function, buffer);
+    free(buffer.bytes);
+    free(function);
+}
+
+static void run_kernel(struct session *session, const char *name) {
+    struct span buffer = new_buffer(session);
     session->dispatch.values = session->values.items;
     session->dispatch.value_count = session->values.count;
     target_launch(session->target, name, session->dispatch, buffer);
@@ -111,6 +126,10 @@ static void take_step(struct session *session, const char *step) {
         set_variable(session->target, value);
     else if ((value = after(step, "--print=")))
         print_ints(value, target_variable(session->target, value));
+    else if ((value = after(step, "--region=")))
+        run_region(session, value);
+    else if ((value = after(step, "--mode=")))
+        printf("%s: %s\n", value, target_mode_of_region(session->target, value));
     else if (step[0] == '-')
         fail(USAGE, "unknown option %s", step);
     else

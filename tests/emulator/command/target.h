@@ -20,4 +20,12 @@ struct span target_variable(struct target *target, const char *name);
 void target_launch(struct target *target, const char *kernel, struct dispatch dispatch,
                    struct span buffer);
 
+/* Runs the target region of a function. `captures` lists its arguments, which the host does not
+ * need, since it calls the function. */
+void target_run_region(struct target *target, const char *function, const char *captures,
+                       struct dispatch dispatch, struct span buffer);
+
+/* How that region is run: "SPMD", "generic", "made SPMD" or "host". */
+const char *target_mode_of_region(struct target *target, const char *function);
+
 #endif

@@ -40,7 +40,11 @@ typedef unsigned long u64;
 #ifdef __AMDGCN__
 #define EXPORTED __attribute__((visibility("protected")))
 #define OPTNONE __attribute__((noinline, optnone))
+#if defined(__HIP__) || __clang_major__ >= 22
 #define AT_MOST(items) __attribute__((amdgpu_flat_work_group_size(1, items)))
+#else
+#define AT_MOST(items)
+#endif
 #define DYNAMIC_LDS(name) DECLARED IN_LDS u32 name[]
 #define HIDDEN_ARGUMENT(type, offset)                                                              \
     (*(__attribute__((address_space(4)))                                                           \
