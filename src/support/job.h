@@ -8,6 +8,7 @@
 
 struct crew;
 struct jobserver;
+struct probed_library;
 struct unmap_queue;
 
 struct job {
@@ -25,7 +26,8 @@ struct job {
     bool fatal_warnings;
     bool no_warnings;
     bool no_demangle;
-    struct jobserver *jobserver; /* the process's, if it runs several links; NULL opens one */
+    struct jobserver *jobserver;   /* the process's, if it runs several links; NULL opens one */
+    struct probed_library *probed; /* a worker that has just loaded libLLVM, for the compiler */
     size_t errors;
     uint64_t parallel_time; /* microseconds in loops of job_for_each that have several tasks */
     struct buffer scratch; /* in a worker of job_for_each: for a task to reuse after the last one */

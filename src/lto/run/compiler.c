@@ -3,6 +3,7 @@
 #include "amdgpu/abi/backend.h"
 #include "amdgpu/abi/elf_abi.h"
 #include "lto/run/launcher.h"
+#include "lto/run/probe.h"
 #include "lto/run/processes.h"
 #include "system/ulimit.h"
 #include "llvm/library.h"
@@ -116,6 +117,7 @@ struct compiler *compiler_open(struct job *job, const struct codegen_options *op
     bool needs_identity = compiler->cache.folder || options->launcher.count;
     if (needs_identity && !fingerprint_library(compiler))
         return NULL;
+    adopt_probed_worker(compiler);
     compiler->identity = compiler->library.content;
     fingerprint_add(&compiler->identity, bytes_of_string(OBJLINK_VERSION));
     fingerprint_add(&compiler->identity, worker_program());

@@ -47,6 +47,12 @@ void workers_stop(struct workers *workers) {
     workers->program = 0;
 }
 
+void workers_adopt(struct workers *workers, struct workers *donor) {
+    stop_worker(&workers->items[0]);
+    workers->items[0] = donor->items[0];
+    donor->items[0] = (struct worker_process){0};
+}
+
 static void release_workers(void *workers) {
     workers_stop(workers);
 }

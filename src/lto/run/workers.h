@@ -11,6 +11,9 @@ struct workers *workers_create(struct job *job, bool is_verbose);
 /* False after an error, as when no worker can be started. */
 bool workers_run(struct workers *workers, const struct tasks *tasks);
 
+/* Moves the first process of `donor` to a pool that is between runs. */
+void workers_adopt(struct workers *workers, struct workers *donor);
+
 /* Ends the processes. A later run starts new ones. */
 void workers_stop(struct workers *workers);
 
