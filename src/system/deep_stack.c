@@ -20,7 +20,7 @@ static _Noreturn void *call_and_exit(void *argument) {
     _exit(call->body(call->argument) ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
-static size_t within_limit(size_t size, __typeof__(RLIMIT_AS) resource) {
+static size_t within_limit(size_t size, unsigned resource) {
     struct rlimit limit;
     return getrlimit(resource, &limit) == 0 && limit.rlim_cur / PARTS_OF_A_LIMIT < size
                ? limit.rlim_cur / PARTS_OF_A_LIMIT

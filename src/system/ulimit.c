@@ -10,7 +10,7 @@
 enum { KIB = 1024 };
 
 struct limit {
-    __typeof__(RLIMIT_AS) resource;
+    unsigned resource;
     char option; /* and the unit, as in bash */
     unsigned unit;
     int faults[2];
