@@ -19,8 +19,6 @@ enum {
 #define AMDGPU_DESCRIPTOR_SUFFIX ".kd"
 #define AMDGPU_OWNED_LDS_PREFIX "__amdgpu_lds."
 #define AMDGPU_BARRIER_PREFIX "__amdgpu_named_barrier."
-#define TYPE_ID_OF_CAST_CALL "*" /* our own: -r records it for a call that may reach any function  \
-                                  */
 #define AMDGPU_OBJECT_LINKING_FLAG "-mllvm -amdgpu-enable-object-linking"
 
 enum amdgpu_relocation {
@@ -54,6 +52,9 @@ enum record_kind {
     RECORD_TYPE_ID = 10,
     RECORD_OCCUPANCY = 11,
 };
+
+/* This id is our own. -r records it for a call that may reach any function. */
+#define TYPE_ID_OF_CAST_CALL "*"
 
 enum record_flag {
     RECORD_USES_VCC = 1,

@@ -33,6 +33,13 @@ struct opening {
     struct input *inputs;
 };
 
+void report_empty_input(struct job *job, const struct input_options *options, const char *name) {
+    if (!options->allows_empty_files)
+        job_error(job,
+                  "%s is empty, as after a crash or on a full disk; remove it and build it again",
+                  name);
+}
+
 static void load_input(struct job *job, struct input *input) {
     if (input->request->source != INPUT_MEMORY && input->path)
         input->file = input_file_open(job, input->path);
@@ -54,10 +61,8 @@ static void open_input(struct job *job, void *shared, size_t index) {
     if (request->source == INPUT_LIBRARY)
         input->path = find_library(job, opening->options, request->name);
     load_input(job, input);
-    if (has_lost_its_content(input) && !opening->options->allows_empty_files)
-        job_error(job,
-                  "%s is empty, as after a crash or on a full disk; remove it and build it again",
-                  input->path);
+    if (has_lost_its_content(input))
+        report_empty_input(job, opening->options, input->path);
 }
 
 /* ld.lld looks in the same places, in this order. */

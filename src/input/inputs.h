@@ -45,6 +45,9 @@ struct inputs {
 
 const struct inputs *open_inputs(struct job *job, const struct input_options *options);
 
+/* An error, unless the options allow it. */
+void report_empty_input(struct job *job, const struct input_options *options, const char *name);
+
 /* A library that `user` names with #pragma comment(lib). NULL if it cannot be had. */
 const struct input *open_dependent_library(struct job *job, const struct input_options *options,
                                            const char *user, const char *name, size_t position);

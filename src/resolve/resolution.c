@@ -76,7 +76,9 @@ static void offer_definitions(struct loader *loader, struct member *member) {
 static void add_member(struct loader *loader, struct member *member, bool required) {
     if (!open_member(loader, member))
         return;
-    if (required && file_kind_of(member->content) == FILE_UNKNOWN)
+    if (required && member->content.size == 0)
+        report_empty_input(loader->job, loader->inputs->options, member->name);
+    else if (required && file_kind_of(member->content) == FILE_UNKNOWN)
         job_warning(loader->job, "%s is not an object, and is left out", member->name);
     else if (required)
         VECTOR_PUSH(loader->job->arena, &loader->required, member);
