@@ -31,9 +31,10 @@ struct wave;
 struct instruction;
 typedef void executor(struct wave *wave, const struct instruction *instruction);
 
-enum space { SCALAR_MEMORY = 1, GLOBAL, FLAT, SCRATCH, BUFFER, LDS };
+enum space { NO_SPACE, SCALAR_MEMORY, GLOBAL, FLAT, SCRATCH, BUFFER, LDS };
 enum verb {
-    LOAD = 1,
+    NO_VERB,
+    LOAD,
     STORE,
     SWAP,
     COMPARE_SWAP,
