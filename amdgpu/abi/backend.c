@@ -24,7 +24,6 @@ string_vector backend_options(struct arena *arena, const string_vector *words) {
         if (!is_one_of(bytes_of(name, strcspn(name, "=")), DROPPED, COUNT_OF(DROPPED)))
             VECTOR_PUSH(arena, &options, words->items[i]);
     }
-    VECTOR_PUSH(arena, &options, "-" BACKEND_OBJECT_LINKING);
     return options;
 }
 

@@ -48,7 +48,7 @@ enum { BACKEND_VERSION_SCALE = 100 };
 #define BACKEND_NO_OPENMP_OPT "openmp-opt-disable"
 #define BACKEND_STDPAR "amdgpu-enable-hipstdpar"
 
-/* The user's `words` for LLVM, without those that assume a whole program, and then our own. */
+/* The user's `words` for LLVM, without those that assume a whole program. */
 string_vector backend_options(struct arena *arena, const string_vector *words);
 
 /* Whether `words` turn on the boolean option `name`, which is off by default. */

@@ -160,10 +160,14 @@ static void report(struct job *job, const struct lto_modules *modules,
                          OUTPUT_PLAIN);
 }
 
+/* These options print the names of functions, or take them. */
 static bool asks_for_remarks(const struct compiler *compiler) {
+    static const char *const PARTS[] = {"pass-remarks", "print-", "force-attribute",
+                                        "force-remove-attribute", "forceattrs"};
     for (size_t i = 0; i < compiler->user_options.count; i++)
-        if (strstr(compiler->user_options.items[i], "pass-remarks"))
-            return true;
+        for (size_t p = 0; p < COUNT_OF(PARTS); p++)
+            if (strstr(compiler->user_options.items[i], PARTS[p]))
+                return true;
     return compiler->options->remark_passes;
 }
 

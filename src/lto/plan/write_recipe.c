@@ -81,7 +81,8 @@ static uint32_t visibility_flags(const struct symbol *symbol, bool is_exported) 
 
 /* OpenMPOpt knows the runtime by its names. */
 static bool is_known_to_llvm(const struct recipe_writer *writer, const char *name) {
-    static const char *const OF_OPENMP[] = {OPENMP_RUNTIME_PREFIX, "omp_", "__omp_rtl_", "__llvm_"};
+    static const char *const OF_OPENMP[] = {OPENMP_RUNTIME_PREFIX, "omp_", "_ZN4ompx", "__omp_rtl_",
+                                            "__llvm_"};
     for (size_t i = 0; (writer->flags & COMPILE_FOR_OPENMP) && i < COUNT_OF(OF_OPENMP); i++)
         if (starts_with(name, OF_OPENMP[i]))
             return true;

@@ -8,6 +8,7 @@
 #include "support/time_trace.h"
 #include "system/deep_stack.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -97,6 +98,13 @@ static bool serve(void *fresh) {
     return false;
 }
 
+/* Each task frees all that it has allocated, and the next would fault the same pages in again. */
+static void keep_freed_memory(void) {
+    enum { KEPT_BYTES = 32 << 20 };
+    mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
+    mallopt(M_MMAP_THRESHOLD, KEPT_BYTES);
+}
+
 int main(int argc, char **argv) {
     if (argc > 3 && strcmp(argv[1], WORKER_SUPERVISE) == 0)
         return supervise(argv[2], argv + 3);
@@ -104,6 +112,7 @@ int main(int argc, char **argv) {
         return clean_up(argv[2]);
     if (argc == 2 && strcmp(argv[1], WORKER_KEEP_TOKENS) == 0)
         return keep_tokens();
+    keep_freed_memory();
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     struct arena arena = {0};
     struct job fresh = {.arena = &arena, .handler = print_message, .threads = 1};

@@ -12,7 +12,9 @@ void set_switch(const struct compilation *unit, enum llvm_switch which, bool is_
         [SWITCH_VARIADIC_LOWERING] = {"-" BACKEND_VARIADICS "=disable",
                                       "-" BACKEND_VARIADICS "=lowering"}};
     const char *word = WORDS[which][is_on];
-    if (llvm.switches[which] != word)
+    bool exists =
+        which != SWITCH_OBJECT_LINKING || llvm.library.major >= BACKEND_OBJECT_LINKING_RELEASE;
+    if (exists && llvm.switches[which] != word)
         set_llvm_options(unit->task->arena, &word, 1);
     llvm.switches[which] = word;
 }
