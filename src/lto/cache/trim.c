@@ -59,7 +59,8 @@ static uint64_t list_entries(struct census *census, unsigned shard, DIR *entries
         size += space_taken(&status);
         census->entry_counts[shard]++;
     }
-    bool counts_itself = census->entry_counts[shard] && fstat(descriptor, &status) == 0;
+    bool counts_itself =
+        descriptor >= 0 && census->entry_counts[shard] && fstat(descriptor, &status) == 0;
     return size + (counts_itself ? space_taken(&status) : 0);
 }
 
