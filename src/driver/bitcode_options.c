@@ -41,6 +41,8 @@ static void follow(struct job *job, struct link_options *options, const struct l
     case LLD_FEATURES:         add_features(job->arena, lto, value); break;
     case LLD_LEVEL:            lto->level = level_in(job, option, value); break;
     case LLD_GENERATION_LEVEL: lto->generation_level = (int)level_in(job, option, value); break;
+    case LLD_EMIT_BITCODE:     lto->product = LTO_BITCODE; break;
+    case LLD_EMIT_ASSEMBLY:    lto->product = LTO_ASSEMBLY; break;
     case LLD_SAVE_TEMPS:       lto->codegen.temporaries = ""; break;
     case LLD_TIME_TRACE:       options->report.time_trace = value; break;
     case LLD_REMARKS_FILE:     lto->remarks_file = value; break;

@@ -6,43 +6,57 @@
 
 /* What the inputs ask of a libLLVM. */
 struct needs {
-    const struct bitcode_module *newest; /* the first module of the newest producer */
+    const char *module; /* the first of the newest producer */
+    unsigned producer;
+    unsigned producer_minor;
     unsigned least;
-    const char *cause; /* of `least`, if that is object linking: ", since ..."; or "" */
+    const char *cause; /* of `least`, if that is object linking: " for ..."; or "" */
 };
 
-static struct needs needs_of(struct arena *arena, const struct resolution *resolution,
-                             const struct lto_options *options) {
-    struct needs needs = {.least = BACKEND_LEAST_RELEASE, .cause = ""};
-    const struct object *with_records = NULL;
-    for (size_t i = 0; i < resolution->objects.count; i++) {
-        const struct object *object = resolution->objects.items[i];
-        if (object->module && (!needs.newest || object->module->producer > needs.newest->producer))
-            needs.newest = object->module;
-        if (object->scope_count && !with_records)
-            with_records = object;
-    }
-    needs.least = MAX(needs.least, needs.newest ? needs.newest->producer : 0);
-    if (needs.least >= BACKEND_OBJECT_LINKING_RELEASE)
-        return needs;
+static const char *cause_of_object_linking(struct arena *arena, const struct resolution *resolution,
+                                           const struct lto_options *options, const char *need) {
+    if (need)
+        return arena_format(arena, " for object linking (%s)", need);
+    if (options->product != LTO_OBJECTS)
+        return "";
     if (options->mode == LTO_UNITS)
-        needs.cause = " for -r and --lto-mode=units";
-    else if (with_records)
-        needs.cause = arena_format(arena, " to go with the records of %s", with_records->name);
-    if (*needs.cause)
-        needs.least = BACKEND_OBJECT_LINKING_RELEASE;
+        return " for -r and --lto-mode=units";
+    for (size_t i = 0; i < resolution->objects.count; i++)
+        if (resolution->objects.items[i]->scope_count)
+            return arena_format(arena, " to go with the records of %s",
+                                resolution->objects.items[i]->name);
+    return "";
+}
+
+static struct needs needs_of(struct arena *arena, const struct resolution *resolution,
+                             const struct lto_options *options, const char *need) {
+    struct needs needs = {.cause = ""};
+    for (size_t i = 0; i < resolution->objects.count; i++) {
+        const struct bitcode_module *module = resolution->objects.items[i]->module;
+        if (module && (!needs.module || module->producer > needs.producer))
+            needs =
+                (struct needs){module->name, module->producer, module->producer_minor, .cause = ""};
+    }
+    if (needs.producer < BACKEND_OBJECT_LINKING_RELEASE)
+        needs.cause = cause_of_object_linking(arena, resolution, options, need);
+    needs.least =
+        *needs.cause ? BACKEND_OBJECT_LINKING_RELEASE : MAX(needs.producer, BACKEND_LEAST_RELEASE);
     return needs;
 }
 
+/* A clang would itself compile the bitcode of an earlier release with its own. */
 static const char *notice_of(struct arena *arena, const struct needs *needs,
-                             const struct llvm_library_file *file) {
-    unsigned producer = needs->newest->producer;
-    if (file->is_callers || !file->release || !producer || file->release == producer)
+                             const struct llvm_library_file *file, struct probe probe) {
+    bool is_compilers =
+        probe.major == needs->producer ? probe.minor == needs->producer_minor : file->is_callers;
+    if (is_compilers || !needs->producer)
         return NULL;
-    return arena_format(arena,
-                        "LLVM %u wrote %s, but LLVM %u (%s) generates its code%s, so kernels may "
-                        "differ from those of the compiler's own link",
-                        producer, needs->newest->name, file->release, file->path, needs->cause);
+    return arena_format(
+        arena,
+        "LLVM %u.%u wrote %s, but LLVM %u.%u (%s) generates its code%s, so kernels may "
+        "differ from those of the compiler's own link",
+        needs->producer, needs->producer_minor, needs->module, probe.major, probe.minor, file->path,
+        needs->cause);
 }
 
 static const char *remedy_for(struct arena *arena, const struct codegen_options *options,
@@ -56,43 +70,44 @@ static const char *remedy_for(struct arena *arena, const struct codegen_options 
                         least);
 }
 
-/* NULL if the library will do. */
-static const char *fault_of(struct job *job, const struct codegen_options *options,
+/* One whose name shows it to be too old is not loaded. */
+static struct probe examine(struct job *job, const struct codegen_options *options,
                             const struct needs *needs, const struct llvm_library_file *file) {
-    if (file->release && file->release < needs->least)
-        return arena_format(job->arena,
-                            "compiling it needs libLLVM %u or later%s, but %s is release %u",
-                            needs->least, needs->cause, file->path, file->release);
-    return probe_library(job, options, file->path);
+    struct probe probe = {.major = file->release};
+    if (file->release == 0 || file->release >= needs->least)
+        probe = probe_library(job, options, file->path);
+    if (!probe.fault && probe.major < needs->least)
+        probe.fault = arena_format(job->arena,
+                                   "compiling it needs libLLVM %u or later%s, but %s is release %u",
+                                   needs->least, needs->cause, file->path, probe.major);
+    return probe;
 }
 
 struct code_generator choose_code_generator(struct job *job, const struct resolution *resolution,
-                                            const struct lto_options *options) {
+                                            const struct lto_options *options, const char *need) {
     struct arena *arena = job->arena;
-    const struct needs needs = needs_of(arena, resolution, options);
-    unsigned producer = needs.newest->producer;
+    const struct needs needs = needs_of(arena, resolution, options, need);
     const struct lto_obstacle *obstacle = &options->obstacle;
     if (obstacle->option)
         return (struct code_generator){
             .refusal = {arena_format(arena, "amdgpu-objlink does not support '%s', which %s",
                                      obstacle->option, obstacle->effect),
-                        "leave that option out", producer}};
+                        "leave that option out", needs.producer}};
     llvm_library_files files =
-        llvm_rank_libraries(arena, options->codegen.libllvm, needs.least, producer);
+        llvm_rank_libraries(arena, options->codegen.libllvm, needs.least, needs.producer);
     const char *first_fault = NULL;
     for (size_t i = 0; i < files.count; i++) {
-        const char *fault = fault_of(job, &options->codegen, &needs, &files.items[i]);
-        if (!fault)
-            return (struct code_generator){files.items[i].path,
-                                           .notice = notice_of(arena, &needs, &files.items[i])};
-        first_fault = first_fault ? first_fault : fault;
+        struct probe probe = examine(job, &options->codegen, &needs, &files.items[i]);
+        if (!probe.fault)
+            return (struct code_generator){
+                files.items[i].path, .notice = notice_of(arena, &needs, &files.items[i], probe)};
+        first_fault = first_fault ? first_fault : probe.fault;
     }
     if (!first_fault)
         first_fault =
             arena_format(arena, "compiling it needs libLLVM %u or later%s, but none was found",
                          needs.least, needs.cause);
-    return (struct code_generator){.refusal = {arena_format(arena, "%s is LLVM bitcode, and %s",
-                                                            needs.newest->name, first_fault),
-                                               remedy_for(arena, &options->codegen, needs.least),
-                                               producer}};
+    return (struct code_generator){
+        .refusal = {arena_format(arena, "%s is LLVM bitcode, and %s", needs.module, first_fault),
+                    remedy_for(arena, &options->codegen, needs.least), needs.producer}};
 }

@@ -12,8 +12,9 @@ struct code_generator {
     struct refusal refusal; /* why there is no `libllvm` */
 };
 
-/* `resolution` has bitcode among its objects. Reports nothing. */
+/* `resolution` has bitcode among its objects. `need` is a reason for object linking that only the
+ * optimizer could see, or NULL. Reports nothing. */
 struct code_generator choose_code_generator(struct job *job, const struct resolution *resolution,
-                                            const struct lto_options *options);
+                                            const struct lto_options *options, const char *need);
 
 #endif

@@ -6,6 +6,7 @@
 #include "driver/destinations.h"
 #include "driver/verification.h"
 #include "output/write_output.h"
+#include "report/resource_remarks.h"
 
 #define TIMED(name, statement)                                                                     \
     do {                                                                                           \
@@ -26,6 +27,12 @@
         return NULL;                                                                               \
     TIMED(#step, step(link->job, __VA_ARGS__))
 
+static void pass_remarks_on(const struct link *link, const struct resources *resources) {
+    if (link->compiled)
+        report_remarks(link->job, &link->compiled->remarks, resources,
+                       link->options.lto.remarks_file);
+}
+
 /* clang-format off */
 static const struct layout *plan_final_link(struct link *link, const struct resolution *resolution) {
     const struct link_options *options = &link->options;
@@ -39,6 +46,7 @@ static const struct layout *plan_final_link(struct link *link, const struct reso
     PHASE(const struct lds_layout *,    lds,       lay_out_lds,      reach);
     PHASE(const struct resources *,     resources, assign_resources, lds, &options->stack_sizes);
     report_kernels(link->job, resources, &options->report); /* also of kernels that do not fit */
+    pass_remarks_on(link, resources);
     STEP(check_budgets, resources, &options->budgets);
     if (link->compiled)
         check_occupancy_targets(link->job, resources, &link->compiled->wanted_waves);
@@ -53,6 +61,7 @@ static const struct layout *plan_partial_link(struct link *link, const struct re
     PHASE(const struct call_graph *, graph,     connect_calls,    selection, NULL);
     PHASE(const struct totals *,     totals,    propagate_usage,  graph);
     STEP(check_kernels_without_records, totals);
+    pass_remarks_on(link, NULL);
     PHASE(const struct layout *,     layout,    plan_relocatable, selection, &link->options.output);
     return layout;
 }
@@ -69,6 +78,7 @@ static const struct layout *plan_link(struct link *link, const struct resolution
 
 static struct lto_options lto_options_of(const struct link_options *options) {
     struct lto_options lto = options->lto;
+    lto.mode = lto.product == LTO_OBJECTS ? lto.mode : LTO_WHOLE;
     lto.mode = options->resolve.relocatable ? LTO_UNITS : lto.mode;
     lto.kernels_used = options->select.kernels_used;
     lto.codegen.remark_passes = !lto.remarks_file           ? NULL
@@ -95,37 +105,43 @@ static void refuse_foreign_option(struct link *link) {
                             .remedy = "leave that option out"});
 }
 
-/* NULL if the link is refused. */
-static const char *choose_libllvm(struct link *link, const struct inputs *inputs,
-                                  const struct resolution *resolution,
-                                  const struct lto_options *options) {
-    struct code_generator generator = choose_code_generator(link->job, resolution, options);
-    if (!generator.libllvm)
-        refuse(link, inputs, generator.refusal);
-    if (generator.notice)
-        job_notice(link->job, generator.notice);
-    return generator.libllvm;
+/* NULL if the link is refused, and after any other error. */
+static const struct compiled_bitcode *compile(struct link *link, const struct inputs *inputs,
+                                              const struct resolution *resolution,
+                                              const string_vector *roots,
+                                              const struct code_generator *generator) {
+    if (!generator->libllvm) {
+        refuse(link, inputs, generator->refusal);
+        return NULL;
+    }
+    struct lto_options lto = lto_options_of(&link->options);
+    lto.codegen.libllvm = generator->libllvm;
+    PHASE(const struct compiled_bitcode *, compiled, compile_bitcode, resolution, roots, &lto,
+          &link->times);
+    return compiled;
 }
 
-/* Bitcode is resolved on its symbols, and compiled. Code generation adds calls of its own, and
- * where those need more of the inputs, it all starts over. */
+/* Bitcode is resolved on its symbols, and compiled. It all starts over where the calls that code
+ * generation adds need more of the inputs, or where the program needs a later libLLVM. */
 static const struct resolution *resolve_and_compile(struct link *link,
                                                     const struct inputs *inputs) {
     struct job *job = link->job;
-    const struct lto_options asked = lto_options_of(&link->options);
-    struct lto_options lto = asked;
+    const struct lto_options lto = lto_options_of(&link->options);
     struct resolve_options options = link->options.resolve;
-    for (;;) {
+    for (const char *need = NULL;;) {
         const struct resolution *resolution;
         TIMED("resolve_symbols", resolution = resolve_symbols(job, inputs, &options));
-        if (job_ok(job) && resolution->module_count && !link->compiled)
-            lto.codegen.libllvm = choose_libllvm(link, inputs, resolution, &asked);
         link->compiled = NULL;
-        if (job_ok(job) && resolution->module_count)
-            TIMED("compile_bitcode", link->compiled = compile_bitcode(
-                                         job, resolution, &options.undefined, &lto, &link->times));
-        if (!link->compiled || link->compiled->missing.count == 0)
+        if (!job_ok(job) || resolution->module_count == 0)
             return resolution;
+        struct code_generator generator = choose_code_generator(job, resolution, &lto, need);
+        link->compiled = compile(link, inputs, resolution, &options.undefined, &generator);
+        if (!link->compiled || (!link->compiled->unmet_need && !link->compiled->missing.count)) {
+            if (generator.notice)
+                job_notice(job, generator.notice);
+            return resolution;
+        }
+        need = need ? need : link->compiled->unmet_need;
         strings_append(job->arena, &options.undefined, link->compiled->missing);
     }
 }
@@ -136,7 +152,7 @@ static const struct resolution *resolve(struct link *link, const struct inputs *
     if (link->declined.reason)
         return resolution;
     report_resolution(job, resolution, &link->options.report); /* it helps most after an error */
-    if (!link->compiled)
+    if (!link->compiled || link->options.lto.product != LTO_OBJECTS)
         return resolution;
     link->undefined_help.with_bitcode = resolution;
     TIMED("resolve_compiled", resolution = resolve_compiled(job, inputs, &link->options.resolve,
@@ -171,16 +187,38 @@ static bool commit_link(struct link *link, const struct layout *layout, struct o
     return job_ok(link->job);
 }
 
+/* The files have the names that ld.lld gives them. */
+static bool commit_emitted(struct link *link) {
+    struct job *job = link->job;
+    const char *path = link->options.output.path;
+    if (!link->compiled)
+        return job_error(job,
+                         "--lto-emit-llvm and --lto-emit-asm need bitcode, but the link has none");
+    pass_remarks_on(link, NULL);
+    if (link->options.lto.product == LTO_ASSEMBLY && strcmp(path, "-") != 0)
+        path = arena_format(job->arena, "%s.lto.s", path);
+    if (link->to_memory)
+        link->image = link->compiled->emitted;
+    else if (job_may_commit(job))
+        output_file_save(job, path, link->compiled->emitted, OUTPUT_PLAIN);
+    return job_ok(job);
+}
+
 bool link_run(struct link *link) {
     struct job *job = link->job;
     const struct link_options *options = &link->options;
     uint64_t link_start = time_now();
     const struct inputs *inputs = &(struct inputs){0};
-    const char *conflict = options->resolve.relocatable ? link_option_for_images(options) : NULL;
+    bool makes_image = !options->resolve.relocatable && options->lto.product == LTO_OBJECTS;
+    const char *conflict = makes_image ? NULL : link_option_for_images(options);
     if (options->foreign_option)
         refuse_foreign_option(link);
     else if (conflict)
-        job_error(job, "%s needs the whole program, so it cannot go with -r", conflict);
+        job_error(job,
+                  options->resolve.relocatable
+                      ? "%s needs the whole program, so it cannot go with -r"
+                      : "%s needs an image, so it cannot go with --lto-emit-llvm or --lto-emit-asm",
+                  conflict);
     else
         TIMED("open_inputs", inputs = open_inputs(job, &options->input));
     if (!check_destinations(job, options, link->to_memory, &inputs->files))
@@ -191,6 +229,8 @@ bool link_run(struct link *link) {
         return false;
     if (link->declined.reason)
         return false;
+    if (job_ok(job) && options->lto.product != LTO_OBJECTS)
+        return commit_emitted(link);
     const struct layout *layout = plan_link(link, resolution);
     link->files = resolution ? resolution->files : inputs->files;
     report_reproducer(job, inputs, resolution, &options->report);

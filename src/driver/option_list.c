@@ -70,6 +70,8 @@ static const struct option_spec SPECS[] = {
     {OPT_PLUGIN_OPT,         0,   "plugin-opt",       VALUE("OPTION"), "For bitcode: mcpu=NAME, -mattr=FEATURES or O0 to O3"},
     {OPT_LTO_OPTION,         0,   "lto-O",            OPTION_PREFIX, "N", "Optimize bitcode at level N, from 0 to 3 (default: 2)"},
     {OPT_LTO_OPTION,         0,   "lto-CGO",          OPTION_PREFIX, "N", "Generate its code at level N (default: as above, but 2 or 3)"},
+    {OPT_LTO_OPTION,         0,   "lto-emit-llvm",    FLAG,            "Write the optimized bitcode, and link nothing"},
+    {OPT_LTO_OPTION,         0,   "lto-emit-asm",     FLAG,            "Write its assembly to OUT.lto.s, and link nothing"},
     {OPT_MLLVM,              0,   "mllvm",            VALUE("OPTION"), "For bitcode: an option of LLVM's"},
     {OPT_CACHE_DIR,          0,   "cache-dir",        VALUE("DIR"),    "Keep compiled bitcode in DIR; empty is nowhere"},
     {OPT_CACHE_SIZE,         0,   "cache-size",       VALUE("BYTES"),  "Bound that cache (default: 2G)"},

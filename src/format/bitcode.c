@@ -241,7 +241,9 @@ static void read_producer(struct reader *reader, struct bitstream_block block) {
         if (reader->item.code != IDENTIFICATION_STRING || !bytes_start_with(text, "LLVM"))
             continue;
         const char *name = arena_copy(reader->scratch, text.data, text.size);
-        unsigned long release = strtoul(name + strlen("LLVM"), NULL, 10);
+        char *rest;
+        unsigned long release = strtoul(name + strlen("LLVM"), &rest, 10);
+        reader->module->producer_minor = *rest == '.' ? (unsigned)strtoul(rest + 1, NULL, 10) : 0;
         reader->module->producer = release <= UINT16_MAX ? (unsigned)release : 0;
     }
 }

@@ -17,22 +17,23 @@ const char *without_needless_lines(struct arena *arena, const char *log) {
 static void pass_line_on(struct job *job, struct diagnostics *diagnostics, const char *home,
                          const char *line) {
     if (starts_with(line, "remark: "))
-        job_print(job, "%s: %s", home, line);
+        VECTOR_PUSH(job->arena, &diagnostics->remarks,
+                    arena_format(job->arena, "%s: %s", home, line));
     else if (*line && map_add(job->arena, &diagnostics->said, bytes_of_string(line)))
         job_warning(job, "%s: %s", home,
                     starts_with(line, "warning: ") ? line + strlen("warning: ") : line);
 }
 
-void pass_diagnostics_on(struct job *job, struct diagnostics *diagnostics,
-                         const struct piece *piece) {
-    string_vector lines = split_at(job->arena, piece->log, '\n');
+void pass_diagnostics_on(struct job *job, struct diagnostics *diagnostics, const char *home,
+                         const char *log) {
+    string_vector lines = split_at(job->arena, log, '\n');
     bool is_in_record = false;
     for (size_t i = 0; i < lines.count; i++) {
         is_in_record |= starts_with(lines.items[i], "--- !");
         if (is_in_record)
             buffer_printf(&diagnostics->records, "%s\n", lines.items[i]);
         else
-            pass_line_on(job, diagnostics, piece->plan.home, lines.items[i]);
+            pass_line_on(job, diagnostics, home, lines.items[i]);
         is_in_record &= strcmp(lines.items[i], "...") != 0;
     }
 }

@@ -3,11 +3,13 @@
 #ifndef LTO_DRIVER_DIAGNOSTICS_H
 #define LTO_DRIVER_DIAGNOSTICS_H
 
-#include "lto/driver/pieces.h"
+#include "support/job.h"
 #include "support/map.h"
+#include "support/vector.h"
 
 /* Start one with the arena of `records`. */
 struct diagnostics {
+    string_vector remarks;
     struct buffer records; /* of optimization remarks, as YAML */
     struct map said;       /* code that several pieces inline makes the same warning in each */
 };
@@ -15,7 +17,8 @@ struct diagnostics {
 /* A copy of `log` without what the linker itself checks. */
 const char *without_needless_lines(struct arena *arena, const char *log);
 
-void pass_diagnostics_on(struct job *job, struct diagnostics *diagnostics,
-                         const struct piece *piece);
+/* Gives the warnings in `log`, which is about the input `home`, and keeps the rest. */
+void pass_diagnostics_on(struct job *job, struct diagnostics *diagnostics, const char *home,
+                         const char *log);
 
 #endif

@@ -1,14 +1,14 @@
 /* The steps from the modules of a resolution to objects. */
 #include "lto/driver/demand.h"
 #include "lto/driver/diagnostics.h"
+#include "lto/driver/emit.h"
 #include "lto/driver/ledger.h"
-#include "support/output_file.h"
 
 static const piece_vector *compile_units(struct build *build) {
     struct job *job = build->job;
     const struct lto_modules *modules = build->modules;
     if (!has_object_linking(modules)) {
-        refuse_without_object_linking(job, modules, "it is compiled unit by unit");
+        refuse_without_object_linking(modules, "it is compiled unit by unit");
         return NULL;
     }
     const struct piece_plan *plans = plan_units(job->arena, modules);
@@ -149,15 +149,14 @@ static string_vector find_missing(struct job *job, const struct lto_modules *mod
     return missing;
 }
 
-static void report(struct job *job, const struct lto_modules *modules,
-                   const piece_vector *by_module) {
+static struct compiled_remarks report(struct job *job, const struct lto_modules *modules,
+                                      const piece_vector *by_module) {
     struct diagnostics diagnostics = {.records.arena = job->arena};
     for (size_t m = 0; m < modules->count; m++)
         for (size_t i = 0; i < by_module[m].count; i++)
-            pass_diagnostics_on(job, &diagnostics, by_module[m].items[i]);
-    if (modules->options->remarks_file)
-        output_file_save(job, modules->options->remarks_file, buffer_bytes(&diagnostics.records),
-                         OUTPUT_PLAIN);
+            pass_diagnostics_on(job, &diagnostics, by_module[m].items[i]->plan.home,
+                                by_module[m].items[i]->log);
+    return (struct compiled_remarks){diagnostics.remarks, buffer_string(&diagnostics.records)};
 }
 
 /* These options print the names of functions, or take them. */
@@ -171,6 +170,27 @@ static bool asks_for_remarks(const struct compiler *compiler) {
     return compiler->options->remark_passes;
 }
 
+static bool make_objects(struct build *build, const string_vector *roots,
+                         struct compiled_bitcode *result) {
+    struct job *job = build->job;
+    const struct lto_modules *modules = build->modules;
+    build->ledger = ledger_open(build);
+    const piece_vector *by_module =
+        is_unit_by_unit(job, modules) ? compile_units(build) : optimize(build, roots);
+    if (!by_module)
+        return false;
+    ledger_close(build->ledger);
+    if (!job_ok(job))
+        return false;
+    result->missing = find_missing(job, modules, by_module, roots);
+    list_members(job->arena, modules->resolution, by_module, result);
+    for (size_t m = modules->count; m-- > 0;)
+        note_wanted_waves(job->arena, &modules->items[m], &result->wanted_waves);
+    if (result->missing.count == 0)
+        result->remarks = report(job, modules, by_module);
+    return true;
+}
+
 const struct compiled_bitcode *compile_bitcode(struct job *job, const struct resolution *resolution,
                                                const string_vector *roots,
                                                const struct lto_options *options,
@@ -180,24 +200,13 @@ const struct compiled_bitcode *compile_bitcode(struct job *job, const struct res
         modules ? compiler_open(job, &options->codegen, trace, modules->items[0].name) : NULL;
     if (!compiler)
         return NULL;
-    const piece_vector *by_module = NULL;
-    modules->wants_remarks = asks_for_remarks(compiler);
-    if (summarize_modules(compiler, modules)) {
-        struct build build = {job, compiler, .modules = modules};
-        build.ledger = ledger_open(&build);
-        by_module = is_unit_by_unit(job, modules) ? compile_units(&build) : optimize(&build, roots);
-        if (by_module)
-            ledger_close(build.ledger);
-    }
-    compiler_close(compiler);
-    if (!by_module || !job_ok(job))
-        return NULL;
     struct compiled_bitcode *result = ARENA_NEW(job->arena, struct compiled_bitcode);
-    result->missing = find_missing(job, modules, by_module, roots);
-    list_members(job->arena, resolution, by_module, result);
-    for (size_t m = modules->count; m-- > 0;)
-        note_wanted_waves(job->arena, &modules->items[m], &result->wanted_waves);
-    if (result->missing.count == 0)
-        report(job, modules, by_module);
-    return job_ok(job) ? result : NULL;
+    modules->wants_remarks = asks_for_remarks(compiler);
+    modules->unmet_need = &result->unmet_need;
+    struct build build = {job, compiler, .modules = modules};
+    bool is_done = summarize_modules(compiler, modules) &&
+                   (options->product == LTO_OBJECTS ? make_objects(&build, roots, result)
+                                                    : emit_program(&build, roots, result));
+    compiler_close(compiler);
+    return job_ok(job) && (is_done || result->unmet_need) ? result : NULL;
 }

@@ -12,6 +12,9 @@ enum lto_mode {
     LTO_UNITS,  /* compiles each unit as it is */
 };
 
+/* Any but the first ends the link, with the optimized program as its output. */
+enum lto_product { LTO_OBJECTS, LTO_BITCODE, LTO_ASSEMBLY };
+
 /* An option of ld.lld's that a link of bitcode cannot honour. */
 struct lto_obstacle {
     const char *option; /* as it was given; NULL if there is none */
@@ -22,6 +25,7 @@ enum { LTO_USUAL_GENERATION_LEVEL = -1 };
 
 struct lto_options {
     enum lto_mode mode;
+    enum lto_product product;
     const char *processor; /* a target id; NULL leaves it to the modules and the objects */
     const char *features;  /* "+xnack,+wavefrontsize64"; or NULL */
     unsigned level;        /* of the optimizer */
@@ -44,7 +48,19 @@ static inline unsigned lto_generation_level(const struct lto_options *options) {
                : (unsigned)options->generation_level;
 }
 
+/* What LLVM says of its passes. It waits for the link, which knows each kernel's final numbers. */
+struct compiled_remarks {
+    string_vector lines;
+    const char *records; /* as YAML */
+};
+
 struct compiled_bitcode {
+    /* If it is set, nothing else is: why the program needs object linking, which libLLVM lacks. */
+    const char *unmet_need;
+
+    struct bytes emitted; /* in the place of `members`, unless the product is LTO_OBJECTS */
+    struct compiled_remarks remarks;
+
     /* The members of the resolution, with objects in the place of each module. */
     member_vector members;
 

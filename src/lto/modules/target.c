@@ -117,11 +117,7 @@ bool has_object_linking(const struct lto_modules *modules) {
     return modules->items[0].summary.release >= BACKEND_OBJECT_LINKING_RELEASE;
 }
 
-bool refuse_without_object_linking(struct job *job, const struct lto_modules *modules,
-                                   const char *need) {
-    return job_error(job,
-                     "this bitcode needs libLLVM %d or later, and not release %u, since %s; give "
-                     "--libllvm, or link only bitcode",
-                     BACKEND_OBJECT_LINKING_RELEASE, (unsigned)modules->items[0].summary.release,
-                     need);
+bool refuse_without_object_linking(const struct lto_modules *modules, const char *need) {
+    *modules->unmet_need = need;
+    return false;
 }

@@ -102,7 +102,7 @@ bool choose_strategy(struct job *job, const struct calls *calls, const string_ve
     const char *obstacle = wants_closing ? obstacle_to_closing(job, program) : NULL;
     strategy->is_closed = wants_closing && !obstacle;
     if (obstacle && !has_object_linking(modules))
-        return refuse_without_object_linking(job, modules, obstacle);
+        return refuse_without_object_linking(modules, obstacle);
     if (obstacle && uses_openmp && !strategy->is_whole) {
         strategy->is_whole = true;
         strategy->why_whole = arena_format(job->arena, "it uses OpenMP, and %s", obstacle);

@@ -12,7 +12,7 @@
 #include "support/bytes.h"
 
 enum worker_task {
-    TASK_NAME_LIBRARY,  /* gives the path of the libLLVM that was loaded */
+    TASK_NAME_LIBRARY,  /* gives the path of the loaded libLLVM, a NUL, and "MAJOR.MINOR" */
     TASK_CHECK_OPTIONS, /* the words; gives a byte of enum option_verdict for each */
     TASK_LIST_OPTIONS,  /* LLVM prints its help, and ends the worker */
     TASK_SUMMARIZE,     /* a machine, a version and a module; gives its summary and its listing */
@@ -20,10 +20,14 @@ enum worker_task {
     TASK_ASSEMBLE,      /* the text of a piece; gives it as bitcode */
     TASK_COMPILE,       /* settings, and the text of each piece of a batch; gives their results */
     TASK_COMPILE_UNIT,  /* settings, and what TASK_MERGE takes; gives one result */
+    TASK_EMIT, /* settings, whether to give assembly and not bitcode, an emit_source, and that */
 };
 
 /* A machine is a processor, features, and the levels of optimization and of code generation. A
  * version is that of the code object, for a module that states none; or 0. */
+
+/* The texts of pieces, or what TASK_MERGE takes. */
+enum emit_source { EMIT_TEXTS, EMIT_MODULES };
 
 enum merge_mode { MERGE_AS_UNIT, MERGE_WHOLE_MODULES };
 

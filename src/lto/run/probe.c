@@ -12,8 +12,9 @@ static void keep_message(void *user, enum objlink_message_kind kind, const char 
     buffer_puts(user, text);
 }
 
+/* Returns why it has failed; or NULL, with "MAJOR.MINOR" in `release`. */
 static const char *load_in_worker(struct arena *arena, struct probed_library *probe,
-                                  const char *path) {
+                                  const char *path, struct bytes *release) {
     probe->fault.arena = arena;
     probe->job = (struct job){.arena = arena,
                               .handler = keep_message,
@@ -26,8 +27,11 @@ static const char *load_in_worker(struct arena *arena, struct probed_library *pr
     struct reply reply = {.log = ""};
     request_start(&compiler, &request.head, TASK_NAME_LIBRARY);
     bool has_answered = compiler_ask(&compiler, &request, &reply);
-    if (has_answered && reply.succeeded)
+    if (has_answered && reply.succeeded) {
+        size_t start = MIN(strlen((const char *)reply.output.data) + 1, reply.output.size);
+        *release = bytes_of(reply.output.data + start, reply.output.size - start);
         return NULL;
+    }
     workers_stop(probe->workers);
     if (!has_answered)
         return buffer_string(&probe->fault);
@@ -35,8 +39,15 @@ static const char *load_in_worker(struct arena *arena, struct probed_library *pr
                       : arena_format(arena, "%s does not load", path);
 }
 
-const char *probe_library(struct job *job, const struct codegen_options *options,
-                          const char *path) {
+static struct probe usable(struct arena *arena, struct bytes release) {
+    char *rest;
+    unsigned long major = strtoul(arena_copy(arena, release.data, release.size), &rest, 10);
+    return (struct probe){NULL, (unsigned)major,
+                          (unsigned)strtoul(rest + (*rest == '.'), NULL, 10)};
+}
+
+struct probe probe_library(struct job *job, const struct codegen_options *options,
+                           const char *path) {
     struct cache cache = cache_open(job->arena, options->cache_folder, options->cache_size);
     struct job quiet = {.arena = job->arena};
     struct probed_library *probe = ARENA_NEW(job->arena, struct probed_library);
@@ -44,18 +55,21 @@ const char *probe_library(struct job *job, const struct codegen_options *options
     bool has_key = strchr(path, '/') && hashed_file_open(&quiet, path, &probe->file);
     struct fingerprint key =
         fingerprint_of(bytes_of(&probe->file.version, sizeof probe->file.version));
-    fingerprint_add(&key, bytes_of_string("loads in " OBJLINK_VERSION));
-    if (has_key && cache_load(job->arena, &cache, key, &(struct bytes){0}))
-        return NULL;
-    const char *fault = load_in_worker(job->arena, probe, path);
+    fingerprint_add(&key, bytes_of_string("release, for " OBJLINK_VERSION));
+    struct bytes release = {0};
+    if (has_key && cache_load(job->arena, &cache, key, &release))
+        return usable(job->arena, release);
+    const char *fault = load_in_worker(job->arena, probe, path, &release);
     if (has_key && !fault) {
+        if (job->probed)
+            workers_stop(job->probed->workers);
         job->probed = probe;
         /* The link says so itself if the cache cannot be written. */
-        cache_store(&quiet, &cache, key, bytes_of_string(path));
+        cache_store(&quiet, &cache, key, release);
     } else {
         workers_stop(probe->workers);
     }
-    return fault;
+    return fault ? (struct probe){.fault = fault} : usable(job->arena, release);
 }
 
 /* The file must be unchanged from before the worker loaded it until after the compiler hashed it.

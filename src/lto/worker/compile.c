@@ -1,4 +1,4 @@
-/* TASK_COMPILE and TASK_COMPILE_UNIT: optimize, and generate objects. */
+/* TASK_COMPILE, TASK_COMPILE_UNIT and TASK_EMIT: optimize, and generate code. */
 #include "amdgpu/abi/backend.h"
 #include "lto/object/bind.h"
 #include "lto/object/split.h"
@@ -49,7 +49,7 @@ static void separate_functions(struct arena *arena, LLVMModuleRef module) {
     }
 }
 
-static bool emit(const struct compilation *unit, struct bytes *object) {
+static bool generate(const struct compilation *unit, LLVMCodeGenFileType type, struct bytes *code) {
     struct task *task = unit->task;
     set_switch(unit, SWITCH_OBJECT_LINKING, !(unit->flags & COMPILE_CLOSED));
     set_switch(unit, SWITCH_LDS_LOWERING, !(unit->flags & COMPILE_OWNS_LDS));
@@ -64,11 +64,15 @@ static bool emit(const struct compilation *unit, struct bytes *object) {
         return false;
     LLVMMemoryBufferRef buffer;
     char *fault;
-    if (llvm.TargetMachineEmitToMemoryBuffer(unit->machine.handle, unit->module, LLVMObjectFile,
-                                             &fault, &buffer))
+    if (llvm.TargetMachineEmitToMemoryBuffer(unit->machine.handle, unit->module, type, &fault,
+                                             &buffer))
         return job_error(task->job, "%s", fault);
-    *object = take_buffer(task->arena, buffer);
+    *code = take_buffer(task->arena, buffer);
     return !*unit->remark_passes || finish_remarks(task);
+}
+
+static bool emit(const struct compilation *unit, struct bytes *object) {
+    return generate(unit, LLVMObjectFile, object);
 }
 
 static void add_result(struct buffer *results, uint64_t flags, struct bytes object) {
@@ -126,4 +130,30 @@ bool compile_unit(struct task *task) {
     unit.module = take_merged_modules(task);
     unit.member_count = 1;
     return unit.module && prepare(&unit) && optimize_unit(&unit) && emit_as_one(&unit);
+}
+
+static LLVMModuleRef take_joined_texts(struct task *task) {
+    LLVMModuleRef whole = parse_text(task, take_text(&task->request));
+    while (whole && task->request.rest.size) {
+        LLVMModuleRef piece = parse_text(task, take_text(&task->request));
+        if (!piece || llvm.LinkModules2(whole, piece))
+            return NULL;
+    }
+    return whole;
+}
+
+bool emit_whole(struct task *task) {
+    struct compilation unit = take_settings(task);
+    bool is_assembly = take_number(&task->request);
+    unit.module = take_number(&task->request) == EMIT_TEXTS ? take_joined_texts(task)
+                                                            : take_merged_modules(task);
+    unit.member_count = 1;
+    if (!unit.module || !prepare(&unit) || !optimize_pieces(&unit))
+        return false;
+    if (is_assembly) {
+        llvm.SetTargetMachineAsmVerbosity(unit.machine.handle, true);
+        return generate(&unit, LLVMAssemblyFile, &task->output);
+    }
+    output_bitcode(task, unit.module);
+    return !*unit.remark_passes || finish_remarks(task);
 }

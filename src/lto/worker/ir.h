@@ -23,6 +23,7 @@ bool assemble(struct task *task);
 bool merge_modules(struct task *task);
 bool compile_batch(struct task *task);
 bool compile_unit(struct task *task);
+bool emit_whole(struct task *task);
 bool check_options(struct task *task);
 
 typedef VECTOR(LLVMValueRef) value_vector;

@@ -57,6 +57,7 @@
     X(PositionBuilderAtEnd) X(PrintModuleToString) X(RemoveStringAttributeAtIndex) \
     X(ReplaceAllUsesWith) X(RunPasses) X(SetComdat) X(SetLinkage) X(SetModuleDataLayout) \
     X(SetSection) X(SetTarget) X(SetValueName2) X(SetVisibility) X(StructGetTypeAtIndex) \
+    X(SetTargetMachineAsmVerbosity) \
     X(TargetMachineEmitToMemoryBuffer) X(TypeIsSized) X(TypeOf) X(ValueAsMetadata) \
     X(VerifyModule) X(VoidTypeInContext) X(WriteBitcodeToMemoryBuffer)
 /* clang-format on */

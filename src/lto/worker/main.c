@@ -21,7 +21,10 @@ static void print_message(void *unused, enum objlink_message_kind kind, const ch
 }
 
 static bool name_library(struct task *task) {
-    task->output = bytes_of_string(llvm.library.path);
+    struct buffer name = {.arena = task->arena};
+    buffer_append(&name, llvm.library.path, strlen(llvm.library.path) + 1);
+    buffer_printf(&name, "%u.%u", llvm.library.major, llvm.library.minor);
+    task->output = buffer_bytes(&name);
     return true;
 }
 
@@ -32,11 +35,15 @@ static bool list_options(struct task *task) {
 }
 
 static bool run_task(void *argument) {
-    static bool (*const TASKS[])(struct task *) = {
-        [TASK_NAME_LIBRARY] = name_library, [TASK_CHECK_OPTIONS] = check_options,
-        [TASK_LIST_OPTIONS] = list_options, [TASK_SUMMARIZE] = summarize,
-        [TASK_ASSEMBLE] = assemble,         [TASK_MERGE] = merge_modules,
-        [TASK_COMPILE] = compile_batch,     [TASK_COMPILE_UNIT] = compile_unit};
+    static bool (*const TASKS[])(struct task *) = {[TASK_NAME_LIBRARY] = name_library,
+                                                   [TASK_CHECK_OPTIONS] = check_options,
+                                                   [TASK_LIST_OPTIONS] = list_options,
+                                                   [TASK_SUMMARIZE] = summarize,
+                                                   [TASK_ASSEMBLE] = assemble,
+                                                   [TASK_MERGE] = merge_modules,
+                                                   [TASK_COMPILE] = compile_batch,
+                                                   [TASK_COMPILE_UNIT] = compile_unit,
+                                                   [TASK_EMIT] = emit_whole};
     struct task *task = argument;
     uint64_t kind = take_number(&task->request);
     const char *library = take_string(&task->request);

@@ -14,6 +14,9 @@
 /* llvm::finalizeLLVMOptimizationRemarks(LLVMContext &) */
 #define FINISH_REMARKS "_ZN4llvm31finalizeLLVMOptimizationRemarksERNS_11LLVMContextE"
 
+/* Earlier releases have no such step. */
+enum { FINISH_REMARKS_RELEASE = 22 };
+
 struct optional_number {
     uint64_t value;
     bool is_set;
@@ -40,6 +43,8 @@ bool record_remarks(const struct task *task, const char *passes) {
 }
 
 bool finish_remarks(const struct task *task) {
+    if (llvm.library.major < FINISH_REMARKS_RELEASE)
+        return true;
     void (*finish)(LLVMContextRef) = llvm_function(task->job, &llvm.library, FINISH_REMARKS);
     if (finish)
         finish(task->context);
