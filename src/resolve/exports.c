@@ -70,26 +70,26 @@ static bool is_kernel_made_local(const struct matcher *matcher, const char *name
     return verdict.is_local;
 }
 
-/* The kernel that a symbol stands for, or NULL. Bitcode has no descriptors yet. */
-static const char *kernel_of(struct arena *arena, const struct symbol *symbol) {
-    const struct bitcode_module *module = symbol->object->module;
-    if (module)
-        return module->symbols.items[symbol->index - 1].is_kernel ? symbol->name : NULL;
-    return symbol_is_descriptor(symbol)
-               ? arena_copy(arena, symbol->name,
-                            symbol->name_size - strlen(AMDGPU_DESCRIPTOR_SUFFIX))
-               : NULL;
+/* The runtime's own kernels stay whatever the script says, so they do not count. */
+static bool weigh_kernel(struct matcher *matcher, const char *name) {
+    bool is_local = is_kernel_made_local(matcher, name);
+    if (!starts_with(name, "amdgcn.device.")) {
+        matcher->keeps_kernel |= !is_local;
+        matcher->first_kernel = matcher->first_kernel ? matcher->first_kernel : name;
+    }
+    return is_local;
 }
 
-/* The runtime's own kernels stay whatever the script says. */
+/* Bitcode has no descriptors yet. */
 static bool is_made_local(struct matcher *matcher, const struct symbol *symbol) {
-    const char *kernel = kernel_of(matcher->arena, symbol);
-    bool drops_kernel = kernel && is_kernel_made_local(matcher, kernel);
-    if (kernel && !starts_with(kernel, "amdgcn.device.")) {
-        matcher->keeps_kernel |= !drops_kernel;
-        matcher->first_kernel = matcher->first_kernel ? matcher->first_kernel : kernel;
-    }
-    return symbol_is_descriptor(symbol) ? drops_kernel : match(matcher, symbol->name).is_local;
+    if (symbol_is_descriptor(symbol))
+        return weigh_kernel(matcher,
+                            arena_copy(matcher->arena, symbol->name,
+                                       symbol->name_size - strlen(AMDGPU_DESCRIPTOR_SUFFIX)));
+    const struct bitcode_module *module = symbol->object->module;
+    if (module && module->symbols.items[symbol->index - 1].is_kernel)
+        weigh_kernel(matcher, symbol->name);
+    return match(matcher, symbol->name).is_local;
 }
 
 static void check_kernel_remains(struct job *job, const struct matcher *matcher) {
