@@ -1,7 +1,7 @@
 # docs/interpreter.md describes the interpreter and the programs that it runs.
 
 SEEDS_TO_RUN ?= 1-1000
-SEEDS_FOR_CI := 1-80
+SEEDS_FOR_CI := 1-100
 LLVM_LIB      = $(shell $(LLVM_CONFIG) --libdir)
 RUNNERS      := $(BUILD)/tests/bin/run-kernels $(BUILD)/tests/bin/run-on-host
 

@@ -71,7 +71,7 @@ static void compute(const struct wave *wave, const struct instruction *instructi
     unsigned destinations = operation->types[1] == 'c' ? 2 : 1, count = 0;
     for (const char *type = operation->types + destinations; *type; type++, count++) {
         struct operand source = instruction->operands[*type == 'D' ? 0 : destinations + count];
-        source = indexed(wave, source, INDEXED_SOURCE << count);
+        source = indexed(wave, source, (unsigned)INDEXED_SOURCE << count);
         read_lanes(wave, &source, *(*type == 'D' ? operation->types : type),
                    bits_of(*type) == 16 && halves >> count & 1, values->sources[count]);
     }
