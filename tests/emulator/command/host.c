@@ -45,12 +45,19 @@ void target_close(struct target *target) {
     free(target->stacks);
 }
 
-struct span target_variable(struct target *target, const char *name) {
+static void *address_of(const struct target *target, const char *name) {
     void *address = dlsym(target->library, name);
+    if (!address)
+        fail(FAULT, "the library does not export %s", name);
+    return address;
+}
+
+struct span target_variable(struct target *target, const char *name) {
+    void *address = address_of(target, name);
     Dl_info place;
     const ElfW(Sym) * symbol;
-    if (!address || !dladdr1(address, &place, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
-        fail(FAULT, "the library does not export %s", name);
+    if (!dladdr1(address, &place, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
+        fail(FAULT, "%s has no size", name);
     return (struct span){address, symbol->st_size};
 }
 
@@ -101,7 +108,7 @@ void target_launch(struct target *target, const char *kernel, struct dispatch di
     uint64_t count = (uint64_t)size[0] * size[1] * size[2];
     if (count > MOST_ITEMS || dispatch.value_count > MOST_VALUES)
         fail(USAGE, "too many work-items or arguments for the host");
-    target->kernel = (kernel_function *)(void *)target_variable(target, kernel).bytes;
+    target->kernel = address_of(target, kernel);
     target->buffer = buffer.bytes;
     for (size_t i = 0; i < dispatch.value_count; i++)
         target->values[i] = dispatch.values[i];
@@ -118,7 +125,8 @@ void target_run_region(struct target *target, const char *function, const char *
                        struct dispatch dispatch, struct span buffer) {
     (void)captures;
     (void)dispatch;
-    ((void (*)(void *))(void *)target_variable(target, function).bytes)(buffer.bytes);
+    void (*run)(void *) = address_of(target, function);
+    run(buffer.bytes);
 }
 
 const char *target_mode_of_region(struct target *target, const char *function) {
