@@ -10,6 +10,7 @@
 #include "support/output_file.h"
 #include "support/time_trace.h"
 #include "system/deep_stack.h"
+#include "llvm/choice.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -71,13 +72,23 @@ static bool hash_loaded_library(struct batch *batch) {
 }
 
 /* Another machine may have another file under the same name, or the same file elsewhere. */
+/* Where this machine lacks the link's file, it may have the same release in another place. ""
+ * leaves the choice, and the error, to llvm_open. */
+static const char *library_here(struct arena *arena, const char *path) {
+    if (is_regular_file(path))
+        return path;
+    unsigned release = llvm_library_release(path);
+    llvm_library_files files = llvm_rank_libraries(arena, NULL, release, release);
+    return files.count ? files.items[0].path : "";
+}
+
 static bool has_same_library(struct batch *batch, struct bytes wanted,
                              struct message_reader request) {
     struct job *job = &batch->job;
     take_number(&request);
     const char *path = take_string(&request);
     if (!llvm.library.handle &&
-        !(start_llvm(job, is_regular_file(path) ? path : "", &(string_vector){0}) &&
+        !(start_llvm(job, library_here(job->arena, path), &(string_vector){0}) &&
           hash_loaded_library(batch)))
         return false;
     return bytes_equal(wanted, fingerprint_bytes(&batch->library.content)) ||
