@@ -62,18 +62,6 @@ static const piece_vector *optimize(struct build *build, const string_vector *ro
     }
 }
 
-static bool is_unit_by_unit(struct job *job, const struct lto_modules *modules) {
-    for (size_t i = 0; i < modules->count && modules->options->mode != LTO_UNITS; i++) {
-        if (!(modules->items[i].summary.flags & MODULE_ENQUEUES_KERNELS))
-            continue;
-        if (modules->options->codegen.verbose)
-            job_print(job, "the program is compiled unit by unit, since %s uses enqueue_kernel",
-                      modules->items[i].name);
-        return true;
-    }
-    return modules->options->mode == LTO_UNITS;
-}
-
 static void note_wanted_waves(struct arena *arena, const struct lto_module *module,
                               struct map *wanted) {
     for (size_t i = 0; i < module->summary.values.count; i++) {
@@ -176,7 +164,7 @@ static bool make_objects(struct build *build, const string_vector *roots,
     const struct lto_modules *modules = build->modules;
     build->ledger = ledger_open(build);
     const piece_vector *by_module =
-        is_unit_by_unit(job, modules) ? compile_units(build) : optimize(build, roots);
+        build->modules->options->mode == LTO_UNITS ? compile_units(build) : optimize(build, roots);
     if (!by_module)
         return false;
     ledger_close(build->ledger);

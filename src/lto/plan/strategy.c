@@ -14,6 +14,7 @@ static const char *reason_for_whole(struct arena *arena, const struct program *p
                    {MODULE_HAS_ASSEMBLY, "has assembly outside functions"},
                    {MODULE_TESTS_TYPES, "uses whole-program vtables"},
                    {MODULE_HAS_LOWERED_LDS, "has its LDS laid out already"},
+                   {MODULE_ENQUEUES_KERNELS, "uses enqueue_kernel"},
                    {MODULE_TAKES_LABELS, "takes the address of a label"}};
     const struct lto_modules *modules = program->modules;
     for (size_t m = 0; m < modules->count; m++)

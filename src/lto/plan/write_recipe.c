@@ -102,8 +102,8 @@ static uint32_t flags_for_live(const struct recipe_writer *writer, struct conten
     bool is_held = defines && (writer->flags & COMPILE_CLOSED) && is_function(entity) &&
                    entity->address_taken && !has_flag(entity, VALUE_KERNEL);
     bool is_rewritten = defines && holds_code(writer->group);
-    return visibility_flags(entity->symbol,
-                            entity->exported || has_flag(entity, VALUE_ONLY_A_COPY)) |
+    bool is_exported = entity->exported || has_flag(entity, VALUE_ONLY_A_COPY);
+    return (has_flag(entity, VALUE_HANDLE) ? 0 : visibility_flags(entity->symbol, is_exported)) |
            (is_read_only(entity) && !is_rewritten ? STEP_CONSTANT : 0) |
            (has_flag(entity, VALUE_MERGEABLE) && !entity->root ? STEP_MERGEABLE : 0) |
            (defines && is_common(entity) ? STEP_COMMON : 0) |

@@ -49,7 +49,7 @@ enum compile_flag {
     /* No call leaves the piece. It is compiled as a whole program, without object linking. */
     COMPILE_CLOSED = 1 << 2,
     COMPILE_FOR_OPENMP = 1 << 3,
-    COMPILE_WITHOUT_OPENMP_OPT = 1 << 4,
+    COMPILE_WITHOUT_OPENMP_OPT = 1 << 4, /* a call through a pointer may start a parallel region */
 
     COMPILE_OWNS_LDS = 1 << 5,     /* no other code uses LDS in its kernel, so LLVM lays it out */
     COMPILE_HIDES_LDS = 1 << 6,    /* its kernel has LDS that LLVM does not count */

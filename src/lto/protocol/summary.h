@@ -10,10 +10,8 @@ enum module_flag {
     MODULE_IS_SANITIZED = 1 << 1,
     MODULE_TESTS_TYPES = 1 << 2,
     MODULE_HAS_LOWERED_LDS = 1 << 3,
-    MODULE_TAKES_LABELS = 1 << 4, /* their addresses */
-
-    /* Metadata ties an enqueued kernel to a local handle, which only code generation exports. */
-    MODULE_ENQUEUES_KERNELS = 1 << 5,
+    MODULE_TAKES_LABELS = 1 << 4,     /* their addresses */
+    MODULE_ENQUEUES_KERNELS = 1 << 5, /* metadata ties each such kernel to its handle */
 
     MODULE_USES_OPENMP = 1 << 6,
     MODULE_READS_FILES = 1 << 7, /* its assembly outside functions does */
@@ -49,6 +47,8 @@ enum value_flag {
     VALUE_MERGEABLE = 1 << 22, /* a string that any equal one can stand for */
 
     VALUE_PLAIN_ALIAS = 1 << 23, /* of its first reference, with no offset */
+
+    VALUE_HANDLE = 1 << 24, /* of an enqueued kernel; it is local, but the runtime looks it up */
 };
 
 enum { MOST_INPUT_NAMES = 64 };

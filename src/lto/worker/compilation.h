@@ -29,6 +29,9 @@ void set_switch(const struct compilation *unit, enum llvm_switch which, bool is_
 bool optimize_pieces(const struct compilation *unit);
 bool optimize_unit(const struct compilation *unit);
 
+/* openmp.c */
+void allow_nested_parallelism(const struct compilation *unit);
+
 /* calls.c: this comes before the optimizer. */
 void mend_unprototyped_calls(const struct compilation *unit);
 

@@ -32,6 +32,8 @@ static bool prepare(struct compilation *unit) {
     adapt_library_functions(task->arena, &unit->machine, unit->module);
     mend_unprototyped_calls(unit);
     name_code_generator(unit);
+    if (unit->flags & COMPILE_WITHOUT_OPENMP_OPT)
+        allow_nested_parallelism(unit);
     if (!(unit->flags & COMPILE_CLOSED))
         leave_lds_size_to_linker(unit);
     return true;

@@ -23,24 +23,25 @@
     X(ABISizeOfType) X(AddFunction) X(AddGlobalInAddressSpace) X(AddModuleFlag) \
     X(AddNamedMetadataOperand) X(AddTargetDependentFunctionAttr) X(AliasGetAliasee) \
     X(AppendBasicBlockInContext) X(ArrayType2) X(BasicBlockAsValue) X(BuildRetVoid) X(ConstInt) \
-    X(ConstIntGetZExtValue) X(ConstPointerCast) X(ConstPtrToInt) X(ContextCreate) \
-    X(ContextDispose) X(ContextSetDiscardValueNames) X(CountParams) X(CountStructElementTypes) \
-    X(CreateBuilderInContext) X(CreateMemoryBufferWithMemoryRange) X(CreatePassBuilderOptions) \
-    X(CreateTargetDataLayout) X(CreateTargetMachine) X(DeleteFunction) X(DisposeBuilder) \
-    X(DisposeMemoryBuffer) X(DisposeMessage) X(DisposePassBuilderOptions) X(DisposeTargetData) \
-    X(DisposeTargetMachine) X(FunctionType) X(GetAggregateElement) X(GetAlignment) \
-    X(GetAttributeCountAtIndex) X(GetAttributesAtIndex) X(GetBasicBlockParent) \
-    X(GetBlockAddressFunction) X(GetBufferSize) X(GetBufferStart) X(GetCallSiteEnumAttribute) \
-    X(GetCalledFunctionType) X(GetCalledValue) X(GetComdat) X(GetElementType) \
-    X(GetEnumAttributeAtIndex) X(GetEnumAttributeKindForName) X(GetErrorMessage) \
-    X(GetFirstBasicBlock) X(GetFirstFunction) X(GetFirstGlobal) X(GetFirstGlobalAlias) \
-    X(GetFirstGlobalIFunc) X(GetFirstInstruction) X(GetFirstUse) X(GetFunctionCallConv) \
-    X(GetInitializer) X(GetInlineAsmAsmString) X(GetInlineAsmConstraintString) \
-    X(GetInstructionParent) X(GetLinkage) X(GetMDKindIDInContext) X(GetMDString) X(GetMetadata) \
-    X(GetModuleDataLayout) X(GetModuleFlag) X(GetModuleInlineAsm) X(GetNamedFunction) \
-    X(GetNamedGlobal) X(GetNextBasicBlock) X(GetNextFunction) X(GetNextGlobal) \
-    X(GetNextGlobalAlias) X(GetNextInstruction) X(GetNextUse) X(GetNumOperands) X(GetOperand) \
-    X(GetOrInsertComdat) X(GetOrdering) X(GetParam) X(GetPointerAddressSpace) X(GetSection) \
+    X(ConstIntGetZExtValue) X(ConstNamedStruct) X(ConstPointerCast) X(ConstPtrToInt) \
+    X(ContextCreate) X(ContextDispose) X(ContextSetDiscardValueNames) X(CountParams) \
+    X(CountStructElementTypes) X(CreateBuilderInContext) X(CreateMemoryBufferWithMemoryRange) \
+    X(CreatePassBuilderOptions) X(CreateTargetDataLayout) X(CreateTargetMachine) \
+    X(DeleteFunction) X(DisposeBuilder) X(DisposeMemoryBuffer) X(DisposeMessage) \
+    X(DisposePassBuilderOptions) X(DisposeTargetData) X(DisposeTargetMachine) X(FunctionType) \
+    X(GetAggregateElement) X(GetAlignment) X(GetAttributeCountAtIndex) X(GetAttributesAtIndex) \
+    X(GetBasicBlockParent) X(GetBlockAddressFunction) X(GetBufferSize) X(GetBufferStart) \
+    X(GetCallSiteEnumAttribute) X(GetCalledFunctionType) X(GetCalledValue) X(GetComdat) \
+    X(GetElementType) X(GetEnumAttributeAtIndex) X(GetEnumAttributeKindForName) \
+    X(GetErrorMessage) X(GetFirstBasicBlock) X(GetFirstFunction) X(GetFirstGlobal) \
+    X(GetFirstGlobalAlias) X(GetFirstGlobalIFunc) X(GetFirstInstruction) X(GetFirstUse) \
+    X(GetFunctionCallConv) X(GetInitializer) X(GetInlineAsmAsmString) \
+    X(GetInlineAsmConstraintString) X(GetInstructionParent) X(GetLinkage) \
+    X(GetMDKindIDInContext) X(GetMDString) X(GetMetadata) X(GetModuleDataLayout) \
+    X(GetModuleFlag) X(GetModuleInlineAsm) X(GetNamedFunction) X(GetNamedGlobal) \
+    X(GetNextBasicBlock) X(GetNextFunction) X(GetNextGlobal) X(GetNextGlobalAlias) \
+    X(GetNextInstruction) X(GetNextUse) X(GetNumOperands) X(GetOperand) X(GetOrInsertComdat) \
+    X(GetOrdering) X(GetParam) X(GetPointerAddressSpace) X(GetSection) \
     X(GetStringAttributeAtIndex) X(GetStringAttributeKind) X(GetStringAttributeValue) \
     X(GetTarget) X(GetTargetFromTriple) X(GetTypeKind) X(GetUnnamedAddress) X(GetUser) \
     X(GetValueName2) X(GetVisibility) X(GetVolatile) X(GlobalGetValueType) \
@@ -55,11 +56,11 @@
     X(ParseBitcodeInContext2) X(ParseCommandLineOptions) X(ParseIRInContext) \
     X(PassBuilderOptionsSetLoopVectorization) X(PassBuilderOptionsSetSLPVectorization) \
     X(PositionBuilderAtEnd) X(PrintModuleToString) X(RemoveStringAttributeAtIndex) \
-    X(ReplaceAllUsesWith) X(RunPasses) X(SetComdat) X(SetLinkage) X(SetModuleDataLayout) \
-    X(SetSection) X(SetTarget) X(SetValueName2) X(SetVisibility) X(StructGetTypeAtIndex) \
-    X(SetTargetMachineAsmVerbosity) \
-    X(TargetMachineEmitToMemoryBuffer) X(TypeIsSized) X(TypeOf) X(ValueAsMetadata) \
-    X(VerifyModule) X(VoidTypeInContext) X(WriteBitcodeToMemoryBuffer)
+    X(ReplaceAllUsesWith) X(RunPasses) X(SetComdat) X(SetInitializer) X(SetLinkage) \
+    X(SetModuleDataLayout) X(SetSection) X(SetTarget) X(SetTargetMachineAsmVerbosity) \
+    X(SetValueName2) X(SetVisibility) X(StructGetTypeAtIndex) X(TargetMachineEmitToMemoryBuffer) \
+    X(TypeIsSized) X(TypeOf) X(ValueAsMetadata) X(VerifyModule) X(VoidTypeInContext) \
+    X(WriteBitcodeToMemoryBuffer)
 /* clang-format on */
 
 #define WORKER_DECLARE(name) __typeof__(LLVM##name) *(name);

@@ -199,8 +199,10 @@ static void read_value(struct summarizer *summarizer, uint32_t index) {
         (has_local_linkage(handle) ? VALUE_LOCAL : 0) |
         (llvm.GetLinkage(handle) == LLVMAvailableExternallyLinkage ? VALUE_ONLY_A_COPY : 0) |
         (is_repeated(handle) ? VALUE_REPEATED : 0) | (section && *section ? VALUE_IN_SECTION : 0);
-    if (section && strcmp(section, BACKEND_HANDLE_SECTION) == 0)
+    if (section && strcmp(section, BACKEND_HANDLE_SECTION) == 0) {
         summarizer->result.flags |= MODULE_ENQUEUES_KERNELS;
+        value->flags |= VALUE_HANDLE | VALUE_USED;
+    }
     if (value->kind == VALUE_VARIABLE)
         describe_variable(summarizer->arena, summarizer->module, handle, value);
     else if (value->kind == VALUE_ALIAS)
