@@ -66,7 +66,9 @@ static const char *skip_linkage(const char *at) {
 
 static const char *type_end(const char *type) {
     const char *end = find_outside(type, " ,");
-    return starts_with(end, " addrspace(") ? strchr(end, ')') + 1 : end;
+    if (starts_with(end, " addrspace("))
+        end = strchr(end, ')') + 1;
+    return starts_with(end, " (") ? find_outside(end + 1, " ,") : end; /* that of a function */
 }
 
 static struct listed_value *value_named(const struct lister *lister, const char *sigil) {
@@ -108,6 +110,10 @@ static const char *function_head(const struct statement *statement) {
     return skip_linkage(head);
 }
 
+static void skip_unnamed_address(const char **at) {
+    skip_one_of(at, (const char *const[]){" unnamed_addr", " local_unnamed_addr", NULL});
+}
+
 static void list_function(struct lister *lister, const struct statement *statement,
                           struct id_map *promises) {
     const char *head = function_head(statement);
@@ -116,7 +122,7 @@ static void list_function(struct lister *lister, const struct statement *stateme
     const char *rest = find_outside(name_end(name), " ");
     value->head = put_with_holes(lister, head, name, IN_CODE);
     value->type = put_with_holes(lister, name_end(name), rest, IN_CODE);
-    skip_one_of(&rest, (const char *const[]){" unnamed_addr", " local_unnamed_addr", NULL});
+    skip_unnamed_address(&rest);
     if (skip(&rest, " addrspace("))
         rest = strchr(rest, ')') + 1;
     if (starts_with(rest, " #")) {
@@ -129,12 +135,16 @@ static void list_function(struct lister *lister, const struct statement *stateme
     value->body = put_with_holes(lister, rest, statement->end, IN_CODE);
 }
 
+/* All modules must give one intrinsic the same text. LLVM has seen to its attributes. */
 static void list_intrinsic(struct lister *lister, const struct statement *statement) {
     const char *head = function_head(statement);
     const char *name = find_outside(head, "@");
     struct span text = put_with_holes(lister, head, name, IN_CODE);
     text.size += put_plain(lister, name, name_end(name)).size;
-    text.size += put_with_holes(lister, name_end(name), statement->end, IN_CODE).size;
+    const char *rest = find_outside(name_end(name), " ");
+    text.size += put_with_holes(lister, name_end(name), rest, IN_CODE).size;
+    skip_unnamed_address(&rest);
+    text.size += put_with_holes(lister, rest, statement->end, IN_CODE).size;
     lister->listing->fragments.items[statement->fragment].text = text;
 }
 
