@@ -1,3 +1,4 @@
+#include "amdgpu/abi/elf_abi.h"
 #include "lto/driver/ledger.h"
 #include "lto/object/bind.h"
 #include "lto/protocol/placeholder.h"
@@ -31,13 +32,25 @@ static void list_undefined(struct job *job, struct piece *piece) {
             VECTOR_PUSH(job->arena, &piece->undefined, elf_symbol_name(&symbols, i));
 }
 
+/* LLVM names the private LDS of a piece after a hash of its symbols, which were placeholders. */
+static void tell_private_lds_apart(struct arena *arena, struct draft *draft, const char *head) {
+    for (size_t i = 1; head && i < draft->symbols.count; i++) {
+        const char **name = &draft->symbols.items[i].name;
+        if (starts_with(*name, AMDGPU_OWNED_LDS_PREFIX) &&
+            strcmp(*name + strlen(AMDGPU_OWNED_LDS_PREFIX), head) != 0)
+            *name = arena_format(arena, "%s.%s", *name, head);
+    }
+}
+
 static void bind_object(struct job *job, struct piece *piece) {
     struct job editor = *job;
     struct draft draft;
     editor.arena = arena_child(job->arena);
     if (draft_read(&editor, piece->plan.home, piece->code->reply.output, &draft) &&
-        bind_names(&editor, piece->plan.home, &draft, &piece->plan.recipe.names))
+        bind_names(&editor, piece->plan.home, &draft, &piece->plan.recipe.names)) {
+        tell_private_lds_apart(editor.arena, &draft, piece->plan.symbol);
         piece->object = draft_write(job->arena, editor.arena, &draft);
+    }
     job->errors = editor.errors;
     arena_release(editor.arena);
 }

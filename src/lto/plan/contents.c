@@ -144,13 +144,26 @@ static void import_addressed(struct chooser *chooser) {
     }
 }
 
+/* Dynamic LDS has no definition, so it must be aligned for the strictest of its users. */
+static void prefer_stricter_lds(struct chooser *chooser, uint64_t key, uint32_t id) {
+    const struct entity *entities = chooser->program->entities;
+    uint32_t *declared =
+        &chooser->result.items.items[id_map_find(&chooser->result.others, key) - 1].entity;
+    if (has_flag(&entities[id], VALUE_LDS) &&
+        entities[id].value->alignment > entities[*declared].value->alignment)
+        *declared = id;
+}
+
 /* A private copy cannot stand for the address of a function that has a home elsewhere. */
 static void declare(struct chooser *chooser, struct entity_reference reference) {
     uint32_t id = referent(reference);
     bool copy_serves = !reference.takes_address || chooser->plan->partition->is_internal[id] ||
                        !is_function(&chooser->program->entities[id]);
-    if (!(copy_serves && id_map_find(&chooser->result.copies, id)))
-        add_item(chooser, key_of(chooser->program, reference), id, CUT_DECLARE);
+    if (copy_serves && id_map_find(&chooser->result.copies, id))
+        return;
+    uint64_t key = key_of(chooser->program, reference);
+    add_item(chooser, key, id, CUT_DECLARE);
+    prefer_stricter_lds(chooser, key, id);
 }
 
 static void declare_the_rest(struct chooser *chooser) {

@@ -66,7 +66,7 @@ struct summary_value {
     uint32_t reference_count;
     uint32_t smallest_workgroup; /* these three of a kernel */
     uint32_t largest_workgroup;
-    uint32_t padding;     /* named, so that it is stored as zeros */
+    uint32_t alignment;   /* of a variable; or 0 */
     uint64_t least_waves; /* or 0 */
 };
 

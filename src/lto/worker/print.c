@@ -4,13 +4,13 @@
 #include "lto/text/take_apart.h"
 
 static struct listed_value describe(LLVMValueRef handle, const struct summary_value *value) {
-    return (struct listed_value){
-        .kind = value->kind,
-        .attributes = NO_FRAGMENT,
-        .promises = NO_FRAGMENT,
-        .address_space = llvm.GetPointerAddressSpace(llvm.TypeOf(handle)),
-        .alignment = value->kind == VALUE_VARIABLE ? llvm.GetAlignment(handle) : 0,
-        .is_openmp_runtime = bytes_start_with(name_of(handle), OPENMP_RUNTIME_PREFIX)};
+    return (struct listed_value){.kind = value->kind,
+                                 .attributes = NO_FRAGMENT,
+                                 .promises = NO_FRAGMENT,
+                                 .address_space = llvm.GetPointerAddressSpace(llvm.TypeOf(handle)),
+                                 .alignment = value->alignment,
+                                 .is_openmp_runtime =
+                                     bytes_start_with(name_of(handle), OPENMP_RUNTIME_PREFIX)};
 }
 
 static void name_by_number(struct arena *arena, const value_vector *handles) {

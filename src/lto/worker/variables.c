@@ -44,6 +44,7 @@ void describe_variable(struct arena *arena, LLVMModuleRef module, LLVMValueRef v
                     (llvm.IsGlobalConstant(variable) ? VALUE_CONSTANT : 0) |
                     (llvm.IsExternallyInitialized(variable) ? VALUE_SET_BY_HOST : 0) |
                     (is_only_loaded(arena, variable) ? 0 : VALUE_MAY_BE_WRITTEN);
+    value->alignment = llvm.GetAlignment(variable);
     if (is_lds(variable))
         value->flags |= VALUE_LDS | (is_barrier(variable) ? VALUE_BARRIER : 0);
     if (llvm.TypeIsSized(llvm.GlobalGetValueType(variable)))
