@@ -23,25 +23,42 @@ static bool uses_pointers(const struct program *program, const struct entity *fu
     return has_flag(function, VALUE_CALLS_INDIRECTLY);
 }
 
-/* By entity: whether it may run a function of the pool. The runtime's own calls through pointers
- * lead only to what its callers have handed it. What cannot be copied is kept in the pool too. */
+static bool opens_by_itself(const struct calls *calls, uint32_t id) {
+    const struct entity *function = &calls->program->entities[id];
+    return uses_pointers(calls->program, function) ||
+           (has_flag(function, VALUE_KERNEL)
+                ? calls->of[id].call_sites > 0
+                : has_flag(function, VALUE_HAS_DIRECTIVES) && !can_be_copied(calls, id));
+}
+
+/* By component: whether it may run a function of the pool. What cannot be copied is kept there too.
+ *
+ * Behind an entry of the OpenMP runtime, calls through pointers lead only to what its callers have
+ * handed it. That does not hold of another module's function that it calls, such as malloc. */
 static const bool *find_open_functions(const struct partitioner *partitioner) {
+    const struct program *program = partitioner->program;
     const struct calls *calls = partitioner->calls;
-    bool *by_component = ARENA_ARRAY(partitioner->arena, bool, calls->components.count);
-    for (uint32_t i = 0; i < partitioner->program->count; i++) {
+    const uint32_t *component_of = calls->components.of_node;
+    bool *is_open = ARENA_ARRAY(partitioner->arena, bool, calls->components.count);
+    bool *opens_elsewhere = ARENA_ARRAY(partitioner->arena, bool, calls->components.count);
+    for (uint32_t i = 0; i < program->count; i++) {
         uint32_t id = calls->components.members[i];
-        const struct entity *function = &partitioner->program->entities[id];
-        bool *is_open = &by_component[calls->components.of_node[id]];
-        if (!is_live_function(function) || !is_outside_openmp_runtime(calls, id))
+        const struct entity *function = &program->entities[id];
+        if (!is_live_function(function))
             continue;
-        *is_open |= uses_pointers(partitioner->program, function) ||
-                    (has_flag(function, VALUE_KERNEL)
-                         ? calls->of[id].call_sites > 0
-                         : has_flag(function, VALUE_HAS_DIRECTIVES) && !can_be_copied(calls, id));
-        for (size_t c = 0; c < calls->of[id].callees.count; c++)
-            *is_open |= by_component[calls->components.of_node[calls->of[id].callees.items[c]]];
+        bool opens = opens_by_itself(calls, id);
+        for (size_t c = 0; c < calls->of[id].callees.count; c++) {
+            uint32_t callee = calls->of[id].callees.items[c];
+            const bool *beyond =
+                program->entities[callee].module == function->module ? opens_elsewhere : is_open;
+            opens |= is_open[component_of[callee]];
+            opens_elsewhere[component_of[id]] |= beyond[component_of[callee]];
+        }
+        bool is_entry = (program->module_flags & MODULE_USES_OPENMP) &&
+                        starts_with(source_name(function), OPENMP_RUNTIME_PREFIX);
+        is_open[component_of[id]] |= is_entry ? opens_elsewhere[component_of[id]] : opens;
     }
-    return by_component;
+    return is_open;
 }
 
 /* A hash of a name, without the parts that come from a path, an inode or a line. */
