@@ -291,15 +291,27 @@ static const char *name_for_local(struct arena *arena, const struct program *pro
     return name;
 }
 
-static void name_entities(struct arena *arena, struct program *program) {
+/* The assembly would get the other value of that name. Any word may be taken for a name, so only a
+ * value that is also marked as used is surely meant. */
+static void check_name_for_assembly(struct job *job, const struct entity *entity) {
+    if (entity->named_by_assembly && has_flag(entity, VALUE_USED) &&
+        has_flag(entity, VALUE_LOCAL) && strcmp(entity->name, linker_name(entity)) != 0)
+        job_error(job,
+                  "assembly in %s names its static '%s', but another unit has that name too; "
+                  "rename it, or give --lto-mode=units",
+                  entity->module->name, display_name(job, linker_name(entity)));
+}
+
+static void name_entities(struct job *job, struct program *program) {
     struct map counts = {0};
     for (struct entity *entity = program->entities; entity < program->entities + program->count;
          entity++) {
         bool has_symbol = entity->symbol && (entity->prevails || is_common(entity) ||
                                              has_flag(entity, VALUE_ONLY_A_COPY));
         if (entity->live)
-            entity->name =
-                has_symbol ? entity->symbol->name : name_for_local(arena, program, &counts, entity);
+            entity->name = has_symbol ? entity->symbol->name
+                                      : name_for_local(job->arena, program, &counts, entity);
+        check_name_for_assembly(job, entity);
     }
 }
 
@@ -336,6 +348,6 @@ const struct program *read_program(struct job *job, const struct lto_modules *mo
         keep_openmp_helpers(&reader);
     keep_reached(&reader);
     keep_strings_of_copies(program);
-    name_entities(arena, program);
+    name_entities(job, program);
     return program;
 }
