@@ -21,6 +21,13 @@ static bool needs_controls(const struct bitcode_module *module) {
     return false;
 }
 
+static bool uses_printf_of_the_link(const struct object *object) {
+    for (uint32_t i = 0; i < object->module->symbols.count; i++)
+        if (strcmp(object->module->symbols.items[i].name, "printf") == 0)
+            return object->symbols[i + 1]->kind != SYMBOL_UNDEFINED;
+    return false;
+}
+
 static struct piece_plan plan_unit(struct arena *arena, const struct lto_modules *modules,
                                    uint32_t index, const id_vector *controls) {
     const struct lto_module *module = &modules->items[index];
@@ -28,6 +35,7 @@ static struct piece_plan plan_unit(struct arena *arena, const struct lto_modules
         module->name, .recipe.code_object_version = modules->code_object_version,
         .machine = machine_for_module(arena, modules, module), .flags = COMPILE_MAY_HIDE_LDS,
         .reads_files = module->summary.flags & MODULE_READS_FILES};
+    piece.flags |= uses_printf_of_the_link(module->object) ? COMPILE_PLAIN_PRINTF : 0;
     for (size_t i = 0; i < module->summary.values.count; i++) {
         const struct summary_value *value = &module->summary.values.items[i];
         piece.weight += value->kind == VALUE_FUNCTION ? value->size : 0;

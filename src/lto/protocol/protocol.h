@@ -60,6 +60,8 @@ enum compile_flag {
 
     /* It may be in a batch. If the members turn out to affect each other, there are no results. */
     COMPILE_SEPARABLE = 1 << 9,
+
+    COMPILE_PLAIN_PRINTF = 1 << 10, /* another unit defines printf, so it is not OpenCL's */
 };
 
 /* A result is these flags and an object. */

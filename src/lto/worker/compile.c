@@ -24,6 +24,14 @@ static void name_code_generator(const struct compilation *unit) {
         llvm.MetadataAsValue(context, llvm.MDNodeInContext2(context, &name, 1)));
 }
 
+/* LLVM takes a printf that is only declared for OpenCL's. A name that starts with "\1" gives the
+ * symbol without that character. */
+static void hide_printf(const struct compilation *unit) {
+    LLVMValueRef print = llvm.GetNamedFunction(unit->module, "printf");
+    if (print && llvm.IsDeclaration(print))
+        set_name(print, "\1printf");
+}
+
 static bool prepare(struct compilation *unit) {
     struct task *task = unit->task;
     if (!start_machine(task, &unit->machine, unit->module) ||
@@ -31,6 +39,8 @@ static bool prepare(struct compilation *unit) {
         return false;
     adapt_library_functions(task->arena, &unit->machine, unit->module);
     mend_unprototyped_calls(unit);
+    if (unit->flags & COMPILE_PLAIN_PRINTF)
+        hide_printf(unit);
     name_code_generator(unit);
     if (unit->flags & COMPILE_WITHOUT_OPENMP_OPT)
         allow_nested_parallelism(unit);
