@@ -1,6 +1,7 @@
 # docs/testing.md describes the tests.
 
 TESTS ?=
+UNITS ?=
 
 # Each tests/unit/NAME.c is a CUnit program. Each tests/programs/NAME.c is a command for lit tests.
 UNIT_TESTS    := $(patsubst tests/unit/%.c,$(BUILD)/tests/unit/%,$(wildcard tests/unit/*.c))
@@ -8,14 +9,14 @@ TEST_PROGRAMS := $(patsubst tests/programs/%.c,$(BUILD)/tests/bin/%,$(wildcard t
 
 .PHONY: test test-programs run-tests
 
-test: ## Run all tests, or the lit tests under TESTS=PATH
+test: ## Run all tests, or the lit tests under TESTS=PATH and the unit tests UNITS=NAME
 	+@$(call after_setup,test) run-tests
 
 test-programs: all $(UNIT_TESTS) $(TEST_PROGRAMS) $(patsubst tests/preload/%.c,$(BUILD)/tests/lib/%.so,$(wildcard tests/preload/*.c))
 
 run-tests: test-programs
 	@BUILD='$(BUILD)' SANITIZE='$(SANITIZE)' scripts/run-tests \
-	    $(if $(TESTS),--lit $(TESTS),--unit $(UNIT_TESTS) --lit tests/lit)
+	    $(if $(TESTS),--unit $(UNITS:%=$(BUILD)/tests/unit/%) --lit $(TESTS),--unit $(UNIT_TESTS) --lit tests/lit)
 
 $(BUILD)/tests/unit/%: $(call objects_of,tests/unit/%.c $(wildcard tests/unit/harness/*.c)) $(INTERNAL)
 	@mkdir -p $(@D)
