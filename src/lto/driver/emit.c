@@ -25,19 +25,23 @@ static bool ask_for_library(const struct build *build, struct request *request) 
     return true;
 }
 
-/* The program's own piece comes first. Common symbols are in others. */
+static struct piece *named_piece(struct arena *arena, const struct plan *plan, uint32_t group) {
+    struct piece *piece = ARENA_NEW(arena, struct piece);
+    piece->plan = plan_piece(arena, plan, group);
+    if (!piece->plan.recipe.is_verbatim)
+        piece->plan.recipe = recipe_with_names(arena, &piece->plan.recipe);
+    return piece;
+}
+
+/* The program's own piece comes first. Common symbols are in the data of their modules. */
 static piece_vector plan_pieces(struct arena *arena, const struct plan *plan) {
+    const struct partition *partition = plan->partition;
+    uint32_t whole = partition->structor_home;
     piece_vector pieces = {0};
-    for (uint32_t id = (uint32_t)plan->partition->groups.count; id-- > 0;) {
-        const struct group *group = &plan->partition->groups.items[id];
-        if (group->kind != GROUP_PROGRAM && group->members.count == 0)
-            continue;
-        struct piece *piece = ARENA_NEW(arena, struct piece);
-        piece->plan = plan_piece(arena, plan, id);
-        if (!piece->plan.recipe.is_verbatim)
-            piece->plan.recipe = recipe_with_names(arena, &piece->plan.recipe);
-        VECTOR_PUSH(arena, &pieces, piece);
-    }
+    VECTOR_PUSH(arena, &pieces, named_piece(arena, plan, whole));
+    for (uint32_t group = 0; group < partition->groups.count; group++)
+        if (group != whole && partition->groups.items[group].members.count)
+            VECTOR_PUSH(arena, &pieces, named_piece(arena, plan, group));
     return pieces;
 }
 
