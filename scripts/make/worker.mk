@@ -1,7 +1,7 @@
 # The program that runs LLVM. The library carries it as bytes, so it is never installed. It takes only
 # what it uses of the lower layers, and so needs no library but libc and libelf.
 
-WORKER_BASE := $(filter src/system/% src/support/% src/lto/protocol/% src/lto/text/% src/lto/object/% src/format/% src/llvm/% amdgpu/abi/%,$(LIBRARY_SOURCES))
+WORKER_BASE := $(filter src/system/% src/support/% src/lto/protocol/% src/lto/text/% src/lto/object/% src/lto/dwarf/% src/format/% src/llvm/% amdgpu/abi/%,$(LIBRARY_SOURCES))
 
 $(BUILD)/obj/worker-base.a: $(call objects_of,$(WORKER_BASE))
 	@rm -f $@

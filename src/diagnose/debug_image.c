@@ -1,6 +1,7 @@
 #include "diagnose/debug_image.h"
 
 #include "amdgpu/abi/relocation.h"
+#include "resolve/symbol.h"
 
 struct builder {
     struct job job; /* silent: damaged debug information only leaves an error without its line */
@@ -29,6 +30,20 @@ static void add_section(struct builder *builder, const char *name, uint32_t type
     buffer_append(&builder->file, content.data, content.size);
 }
 
+/* The optimizer's DWARF refers to the code of other objects. */
+static uint64_t value_of(const struct object *object, const elf_relocation *relocation) {
+    uint32_t index = (uint32_t)ELF64_R_SYM(relocation->r_info);
+    const struct section *section = object_section_of(object, index);
+    uint64_t offset = object->entries.items[index].st_value + (uint64_t)relocation->r_addend;
+    if (index && object->entries.items[index].st_shndx == SHN_UNDEF) {
+        const struct symbol *symbol = relocation_symbol(object, relocation);
+        return symbol->kind == SYMBOL_IN_SECTION
+                   ? debug_image_address(symbol->section, symbol->value + offset)
+                   : 0;
+    }
+    return section->header->flags & SHF_ALLOC ? debug_image_address(section, offset) : offset;
+}
+
 static void relocate(struct builder *builder, const struct elf_section *table, Elf64_Shdr target) {
     const struct object *object = builder->object;
     struct elf_relocations relocations;
@@ -41,12 +56,8 @@ static void relocate(struct builder *builder, const struct elf_section *table, E
         if (!rule || rule->base != BASE_ABSOLUTE ||
             !range_fits(relocation->r_offset, rule->size, target.sh_size))
             continue;
-        uint32_t symbol = (uint32_t)ELF64_R_SYM(relocation->r_info);
-        uint32_t section = elf_symbol_section(&object->entries, symbol);
-        uint64_t offset = object->entries.items[symbol].st_value + (uint64_t)relocation->r_addend;
-        bool is_loaded = object->elf.sections[section].flags & SHF_ALLOC;
         relocation_store(rule, builder->file.data + target.sh_offset + relocation->r_offset,
-                         is_loaded ? debug_image_address(section, offset) : offset);
+                         value_of(object, relocation));
     }
 }
 

@@ -13,8 +13,8 @@ static inline bool object_has_line_table(const struct object *object) {
 struct bytes debug_image_of(struct arena *arena, const struct object *object);
 
 /* The address that a place in a loaded section has in that file. */
-static inline uint64_t debug_image_address(uint32_t section, uint64_t offset) {
-    return ((uint64_t)section << 32) + offset;
+static inline uint64_t debug_image_address(const struct section *section, uint64_t offset) {
+    return ((uint64_t)section->id + 1) << 32 | (uint32_t)offset;
 }
 
 #endif

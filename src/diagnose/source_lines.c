@@ -30,6 +30,8 @@ struct libdw {
 /* The child process releases nothing, since it ends right after its answers. */
 struct search {
     struct arena arena;
+    const struct resolution *resolution;
+    const struct object *of_pieces; /* that describes them; or NULL */
     source_place_vector places;
     int answers; /* a file that gets each line, or an empty string, with its NUL */
     struct libdw libdw;
@@ -150,17 +152,22 @@ static const char *line_of_data(struct reader *reader, const struct section *sec
     return NULL;
 }
 
+static const struct object *describer_of(const struct search *search, const struct object *object) {
+    bool is_piece = search->resolution->members.items[object->index]->is_piece;
+    return is_piece && search->of_pieces && !object_has_line_table(object) ? search->of_pieces
+                                                                           : object;
+}
+
 static const char *line_of(struct search *search, const struct source_place *place) {
     const struct section *section = place->section;
-    const struct object *object = section->object;
+    const struct object *object = describer_of(search, section->object);
     void **reader =
         map_slot(&search->arena, &search->readers, bytes_of(&object->index, sizeof object->index));
     if (!*reader)
         *reader = open_reader(search, object);
     if (!section_is_code(section))
         return line_of_data(*reader, section, place->offset);
-    return line_of_code(*reader,
-                        debug_image_address((uint32_t)(section - object->sections), place->offset));
+    return line_of_code(*reader, debug_image_address(section, place->offset));
 }
 
 static void write_answers(void *argument) {
@@ -188,18 +195,22 @@ static void close_answers(void *search) {
         close(((struct search *)search)->answers);
 }
 
-static bool has_line_tables(source_place_vector places) {
-    for (size_t i = 0; i < places.count; i++)
-        if (object_has_line_table(places.items[i]->section->object))
+static bool has_line_tables(const struct search *search) {
+    for (size_t i = 0; i < search->places.count; i++)
+        if (object_has_line_table(describer_of(search, search->places.items[i]->section->object)))
             return true;
     return false;
 }
 
-void find_source_lines(struct arena *arena, source_place_vector places) {
-    if (!has_line_tables(places))
-        return;
+void find_source_lines(struct arena *arena, const struct resolution *resolution,
+                       source_place_vector places) {
     struct search *search = ARENA_NEW(arena, struct search);
-    *search = (struct search){.places = places, .answers = -1};
+    *search = (struct search){.resolution = resolution, .places = places, .answers = -1};
+    for (size_t i = 0; i < resolution->members.count; i++)
+        if (resolution->members.items[i] && resolution->members.items[i]->describes_pieces)
+            search->of_pieces = resolution->objects.items[i];
+    if (!has_line_tables(search))
+        return;
     arena_defer(arena, close_answers, search);
     /* Another thread may be inside the dynamic loader at the fork, so the child must not enter it.
      */

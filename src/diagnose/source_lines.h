@@ -4,7 +4,7 @@
 #ifndef DIAGNOSE_SOURCE_LINES_H
 #define DIAGNOSE_SOURCE_LINES_H
 
-#include "input/object.h"
+#include "resolve/resolution.h"
 
 struct source_place {
     const struct section *section;
@@ -16,6 +16,7 @@ struct source_place {
 
 typedef VECTOR(struct source_place *) source_place_vector;
 
-void find_source_lines(struct arena *arena, source_place_vector places);
+void find_source_lines(struct arena *arena, const struct resolution *resolution,
+                       source_place_vector places);
 
 #endif

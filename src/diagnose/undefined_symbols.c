@@ -165,7 +165,7 @@ void report_undefined_symbols(struct job *job, const struct facts *facts,
     }
     if (help->with_bitcode)
         find_units(job->arena, help->with_bitcode, &by_name);
-    find_source_lines(job->arena, reporter.places);
+    find_source_lines(job->arena, facts->resolution, reporter.places);
     for (size_t i = 0; i < all.count; i++)
         report_missing(&reporter, all.items[i]);
 }

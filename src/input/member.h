@@ -21,6 +21,7 @@ struct member {
     bool is_piece;         /* of the optimizer, whose references --wrap has already led elsewhere */
     bool is_closed;        /* the optimizer sets these two; `struct object` says what they mean */
     bool calls_any_function;
+    bool describes_pieces; /* it has the DWARF of all pieces that have none of their own */
     enum { MEMBER_IDLE, MEMBER_QUEUED, MEMBER_LINKED } state;
     enum { SUITS_UNKNOWN, SUITS_THE_LINK, SUITS_ANOTHER_TARGET } suits;
 };

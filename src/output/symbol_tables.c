@@ -1,5 +1,6 @@
 /* .symtab and .strtab. Each object's symbols are a run of their own, so runs are written in
  * parallel. */
+#include "input/anchor.h"
 #include "output/steps.h"
 
 /* A run holds either symbols or, under -r, the section symbols of output sections. */
@@ -74,7 +75,7 @@ static bool is_listed(const struct layout *layout, const struct symbol *symbol) 
         return true;
     if (symbol->local && (options->discard_locals || starts_with(symbol->name, ".L")))
         return false;
-    return options->strip != STRIP_ALL;
+    return options->strip != STRIP_ALL && !starts_with(symbol->name, ANCHOR_PREFIX);
 }
 
 static size_t name_size_of(const struct symbol *symbol) {

@@ -55,10 +55,10 @@ bool cut_piece(struct job *job, const struct recipe *recipe, const struct listin
     put_target_and_assembly(&cutter);
     *cut = (struct cut){.preamble = fingerprint_of(buffer_bytes(&cutter.types)).words[0]};
     put_preamble(&cutter, cut);
+    start_nodes(&cutter);
     put_values(&cutter);
     put_fragments(&cutter);
-    put_compile_units(&cutter);
-    cut->stands_alone |= cutter.compile_units.count > 0;
+    finish_nodes(&cutter, cut);
     cut->text = join(job->arena, buffer_bytes(&cutter.types), buffer_bytes(&cutter.text));
     arena_release(scratch);
     return job_ok(job);

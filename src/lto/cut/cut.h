@@ -7,7 +7,8 @@
 #include "lto/protocol/listing.h"
 
 struct cut {
-    struct bytes text; /* a module in LLVM's assembly language; a NUL follows it */
+    struct bytes text;   /* a module in LLVM's assembly language; a NUL follows it */
+    struct bytes legend; /* for legend_read; empty if the text has no tokens */
 
     /* A hash of what is said of the module as a whole. The members of a batch must agree in it. */
     uint64_t preamble;

@@ -23,7 +23,7 @@ struct cutter {
     struct id_map numbers[FRAGMENT_KIND_COUNT]; /* by content, else by place: a number, from 1 */
     uint32_t counts[FRAGMENT_KIND_COUNT];
     VECTOR(struct used_fragment) used;
-    id_vector compile_units; /* the numbers of those nodes */
+    struct debug_cutter *debug; /* NULL if no source has debug information */
 
     struct buffer types; /* LLVM's parser needs them before their uses */
     struct buffer text;
@@ -61,8 +61,9 @@ void put_values(struct cutter *cutter);
 /* preamble.c: writes the named metadata, but for the list of compile units. */
 void put_preamble(struct cutter *cutter, struct cut *cut);
 
-/* nodes.c: writes what follows "= " for a node; and at the end, the list of compile units. */
-void put_node(struct cutter *cutter, const struct used_fragment *node);
-void put_compile_units(struct cutter *cutter);
+/* nodes.c: the second writes what follows "= " for a node, and the third the compile units. */
+void start_nodes(struct cutter *cutter);
+void put_node(struct cutter *cutter, const struct used_fragment *used);
+void finish_nodes(struct cutter *cutter, struct cut *cut);
 
 #endif

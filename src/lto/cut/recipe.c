@@ -7,6 +7,8 @@ struct fingerprint recipe_fingerprint(struct arena *arena, const struct recipe *
     struct buffer message = {.arena = arena};
     put_number(&message, recipe->code_object_version);
     put_number(&message, recipe->is_verbatim);
+    put_number(&message, recipe->keeps_lines);
+    put_number(&message, recipe->holds_declarations);
     PUT_VECTOR(&message, &recipe->bindings);
     PUT_VECTOR(&message, &recipe->structors);
     for (uint32_t i = 0; i < recipe->steps.count; i++) {
@@ -22,6 +24,7 @@ struct fingerprint recipe_fingerprint(struct arena *arena, const struct recipe *
  * OpenCL's. */
 struct recipe recipe_with_names(struct arena *arena, const struct recipe *recipe) {
     struct recipe named = *recipe;
+    named.keeps_lines = true;
     named.steps.items = ARENA_ARRAY(arena, struct step, recipe->steps.count);
     struct map taken = {0};
     for (size_t i = 0; i < recipe->steps.count; i++) {

@@ -61,12 +61,15 @@ struct recipe {
 
     /* The sources' assembly outside functions comes along, and types keep their names. */
     bool is_verbatim;
+
+    bool keeps_lines;        /* its debug information gets no tokens */
+    bool holds_declarations; /* of its one source, for the debugger; it then has no steps */
 };
 
 /* A hash of all that cut_piece reads of a recipe, but for its sources. */
 struct fingerprint recipe_fingerprint(struct arena *arena, const struct recipe *recipe);
 
-/* The same with as few placeholders as can be, for what people read. */
+/* The same with as few placeholders as can be and no tokens, for what people read. */
 struct recipe recipe_with_names(struct arena *arena, const struct recipe *recipe);
 
 static inline bool step_is_named(const struct recipe *recipe, uint32_t step) {

@@ -2,7 +2,7 @@
  *
  * The key of a piece is a hash of its text. Cutting that needs the listings of its sources, so the
  * cache also has a memo for each module: from the recipes of its pieces, and their sources, to
- * their keys. A module that nothing has touched then costs one small entry. */
+ * their keys and their legends. A module that nothing has touched then costs one small entry. */
 #include "lto/driver/pieces.h"
 
 struct memo {
@@ -89,6 +89,7 @@ static void read_memo(struct job *job, void *shared, size_t index) {
     for (size_t i = 0; i < memo->pieces.count; i++) {
         memo->pieces.items[i]->key.words[0] = take_number(&entry);
         memo->pieces.items[i]->key.words[1] = take_number(&entry);
+        memo->pieces.items[i]->cut.legend = take_bytes(&entry);
     }
     memo->is_found = !entry.damaged;
 }
@@ -96,14 +97,16 @@ static void read_memo(struct job *job, void *shared, size_t index) {
 static void write_memo(struct job *job, void *shared, size_t index) {
     const struct search *search = shared;
     const struct memo *memo = &search->memos.items[index];
-    struct buffer entry = {.arena = job->arena};
     if (memo->is_found)
         return;
+    struct buffer entry = {.arena = arena_child(job->arena)};
     for (size_t i = 0; i < memo->pieces.count; i++) {
         put_number(&entry, memo->pieces.items[i]->key.words[0]);
         put_number(&entry, memo->pieces.items[i]->key.words[1]);
+        put_bytes(&entry, memo->pieces.items[i]->cut.legend);
     }
     cache_store(job, &search->build->compiler->cache, memo->key, buffer_bytes(&entry));
+    arena_release(entry.arena);
 }
 
 static void cut_one(struct job *job, void *shared, size_t index) {
@@ -113,6 +116,8 @@ static void cut_one(struct job *job, void *shared, size_t index) {
         return;
     if (piece->cut.stands_alone)
         piece->plan.flags &= ~(uint64_t)COMPILE_SEPARABLE;
+    if (piece->cut.legend.size)
+        piece->plan.flags |= COMPILE_WITH_TOKENS;
     piece->key = key_for(job->arena, search->build, piece, TASK_COMPILE);
     fingerprint_add(&piece->key, piece->cut.text);
 }

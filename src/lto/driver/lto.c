@@ -1,4 +1,5 @@
 /* The steps from the modules of a resolution to objects. */
+#include "lto/driver/declarations.h"
 #include "lto/driver/demand.h"
 #include "lto/driver/diagnostics.h"
 #include "lto/driver/emit.h"
@@ -54,11 +55,19 @@ static const piece_vector *optimize(struct build *build, const string_vector *ro
         const struct strategy *strategy = &plan->partition->strategy;
         if (strategy->why_whole && build->compiler->options->verbose)
             job_print(job, "the program is compiled as one piece, since %s", strategy->why_whole);
+        build->keeps_lines |= strategy->is_whole;
         const piece_vector *by_module = compile_needed_pieces(build, plan);
-        why_whole =
-            by_module && !strategy->is_whole ? reason_to_start_over(build, by_module) : NULL;
-        if (!why_whole)
+        if (!by_module || strategy->is_whole)
             return by_module;
+        why_whole = reason_to_start_over(build, by_module);
+        if (why_whole)
+            continue;
+        by_module = add_debug_information(build, by_module);
+        if (by_module || !job_ok(job))
+            return by_module;
+        if (build->compiler->options->verbose)
+            job_print(job, "the pieces are compiled again with their true lines, since LLVM has "
+                           "written DWARF of a form that the linker cannot merge");
     }
 }
 
@@ -83,6 +92,7 @@ static void add_member(struct arena *arena, struct compiled_bitcode *result,
                               .is_piece = piece && !is_unit(piece)};
     if (piece) {
         member->is_closed = (piece->code->flags & RESULT_CLOSED) && !unplanned_callee(arena, piece);
+        member->describes_pieces = piece->debug.holds_declarations && piece->debug.description.size;
         member->calls_any_function = piece->code->flags & RESULT_CALLS_ANY_FUNCTION;
     }
     VECTOR_PUSH(arena, &result->members, member);

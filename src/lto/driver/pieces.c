@@ -1,6 +1,7 @@
 #include "amdgpu/abi/elf_abi.h"
 #include "lto/driver/ledger.h"
 #include "lto/object/bind.h"
+#include "lto/protocol/legend.h"
 #include "lto/protocol/placeholder.h"
 #include "names/names.h"
 #include "support/printable.h"
@@ -49,6 +50,7 @@ static void bind_object(struct job *job, struct piece *piece) {
     if (draft_read(&editor, piece->plan.home, piece->code->reply.output, &draft) &&
         bind_names(&editor, piece->plan.home, &draft, &piece->plan.recipe.names)) {
         tell_private_lds_apart(editor.arena, &draft, piece->plan.symbol);
+        take_description(job->arena, editor.arena, &draft, piece->number, &piece->debug);
         piece->object = draft_write(job->arena, editor.arena, &draft);
     }
     job->errors = editor.errors;
@@ -62,6 +64,10 @@ static void finish_piece(struct job *job, void *shared, size_t index) {
     piece->log =
         fill_placeholders(job->arena, untag_placeholders(job->arena, piece->code->reply.log),
                           &piece->plan.recipe.names);
+    if (*piece->log && piece->cut.legend.size) {
+        struct legend legend = legend_read(piece->cut.legend);
+        piece->log = fill_places(job->arena, piece->log, &legend);
+    }
     if (!piece->code->reply.succeeded)
         return;
     if (is_unit(piece))
@@ -76,6 +82,10 @@ bool compile_pieces(struct build *build, piece_vector pieces) {
     struct job *job = build->job;
     uint64_t start = time_now();
     code_vector missing = {0};
+    for (size_t i = 0; i < pieces.count; i++) {
+        pieces.items[i]->number = build->piece_count++;
+        pieces.items[i]->plan.recipe.keeps_lines |= build->keeps_lines;
+    }
     if (!find_codes(build, pieces, &missing) || !compile_codes(build, missing) ||
         !job_for_each(job, pieces.count, finish_piece, &pieces))
         return false;

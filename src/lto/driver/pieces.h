@@ -4,6 +4,7 @@
 #define LTO_DRIVER_PIECES_H
 
 #include "lto/cut/cut.h"
+#include "lto/debug/merge.h"
 #include "lto/plan/plan.h"
 
 /* What LLVM makes of one text. Pieces that differ only in their names share it. */
@@ -29,6 +30,8 @@ struct piece {
     struct bytes object; /* with names */
     const char *log;     /* likewise */
     string_vector undefined;
+    size_t number; /* among all of the link */
+    struct debug_part debug;
 };
 
 typedef VECTOR(struct piece *) piece_vector;
@@ -41,6 +44,8 @@ struct build {
     const struct lto_modules *modules;
     struct map codes; /* by key */
     struct ledger *ledger;
+    size_t piece_count;
+    bool keeps_lines; /* LLVM has written DWARF that we cannot rewrite, so no piece gets tokens */
 };
 
 /* Stops early if a piece fails; that is no error yet. False after one that is. */

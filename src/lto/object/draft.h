@@ -34,6 +34,10 @@ bool draft_read(struct job *job, const char *name, struct bytes content, struct 
  */
 struct bytes draft_write(struct arena *arena, struct arena *scratch, const struct draft *draft);
 
+/* Removes those sections, and the symbols in them. False if another section refers to one. */
+typedef bool section_test(const struct draft_section *section);
+bool draft_remove_sections(struct arena *arena, struct draft *draft, section_test *is_removed);
+
 /* The place of the first section of that name, or 0. */
 uint32_t draft_find_section(const struct draft *draft, const char *name);
 

@@ -90,20 +90,20 @@ static bool share_out_sections(const struct splitter *splitter) {
     static const struct {
         const char *name;
         bool (*split)(const struct splitter *, uint32_t);
-    } SHARED[] = {{".rodata", split_descriptors},
-                  {AMDGPU_RECORDS_SECTION, split_records},
-                  {".eh_frame", split_frames},
-                  {".comment", split_comment},
-                  {NOTE_SECTION, split_notes}};
+    } SHARED[] = {{".rodata", split_descriptors}, {AMDGPU_RECORDS_SECTION, split_records},
+                  {".eh_frame", split_frames},    {".debug_frame", split_debug_frames},
+                  {".comment", split_comment},    {NOTE_SECTION, split_notes}};
     const struct draft *batch = splitter->batch;
     for (size_t i = 0; i < COUNT_OF(SHARED); i++) {
         uint32_t index = draft_find_section(batch, SHARED[i].name);
         if (index && !SHARED[i].split(splitter, index))
             return false;
     }
-    for (uint32_t i = 1; i < batch->sections.count; i++)
+    for (uint32_t i = 1; i < splitter->first_appendix; i++)
         if (!splitter->fates[i].places && !is_left_out(&batch->sections.items[i].header))
             return false;
+    for (uint32_t i = splitter->first_appendix; i < batch->sections.count; i++)
+        add_section(splitter, i - splitter->first_appendix, batch->sections.items[i]);
     return true;
 }
 
@@ -177,12 +177,14 @@ static bool share_out_symbols(const struct splitter *splitter) {
     return true;
 }
 
-struct draft *split_batch(struct job *job, const struct draft *batch, uint32_t count) {
+struct draft *split_batch(struct job *job, const struct draft *batch, uint32_t count,
+                          bool has_appendices) {
     struct arena *arena = job->arena;
     struct splitter splitter = {job,
                                 arena,
                                 batch,
                                 count,
+                                (uint32_t)batch->sections.count - (has_appendices ? count : 0),
                                 ARENA_ARRAY(arena, struct draft, count),
                                 ARENA_ARRAY(arena, struct section_fate, batch->sections.count),
                                 ARENA_ARRAY(arena, uint64_t, batch->symbols.count)};

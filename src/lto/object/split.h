@@ -7,7 +7,10 @@
 
 /* Each function and variable of `batch` has a section of its own, and a member's placeholder in its
  * name. Returns `count` drafts, or NULL if the object holds something that no member can be given.
+ *
+ * With `has_appendices`, the last `count` sections are one for each member, whose last it becomes.
  */
-struct draft *split_batch(struct job *job, const struct draft *batch, uint32_t count);
+struct draft *split_batch(struct job *job, const struct draft *batch, uint32_t count,
+                          bool has_appendices);
 
 #endif

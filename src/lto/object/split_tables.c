@@ -104,6 +104,17 @@ static void copy_frame_entry(const struct splitter *splitter, const struct draft
     store32(share->content.data + start, (uint32_t)(padded - EH_FRAME_ID_OFFSET));
 }
 
+/* Returns the offset of the CIE in the member's share, which gets it at its first use. */
+static uint32_t own_cie(const struct splitter *splitter, const struct draft_section *section,
+                        uint32_t cie, struct share *shares, uint32_t owner, struct id_map *copied) {
+    uint32_t *place = id_map_slot(splitter->arena, copied, id_pair(owner, cie));
+    if (!*place) {
+        *place = (uint32_t)shares[owner].content.size + 1;
+        copy_frame_entry(splitter, section, cie, &shares[owner]);
+    }
+    return *place - 1;
+}
+
 bool split_frames(const struct splitter *splitter, uint32_t index) {
     const struct draft_section *section = section_at(splitter, index);
     struct bytes content = section->header.content;
@@ -117,15 +128,34 @@ bool split_frames(const struct splitter *splitter, uint32_t index) {
         if (owner == NO_MEMBER)
             return false;
         struct share *share = &shares[owner];
-        uint32_t cie = at + EH_FRAME_ID_OFFSET - distance;
-        uint32_t *own_cie = id_map_slot(splitter->arena, &copied, id_pair(owner, cie));
-        if (!*own_cie) {
-            *own_cie = (uint32_t)share->content.size + 1;
-            copy_frame_entry(splitter, section, cie, share);
-        }
+        uint32_t cie =
+            own_cie(splitter, section, at + EH_FRAME_ID_OFFSET - distance, shares, owner, &copied);
         uint32_t id_offset = (uint32_t)share->content.size + EH_FRAME_ID_OFFSET;
         copy_frame_entry(splitter, section, at, share);
-        store32(share->content.data + id_offset, id_offset - (*own_cie - 1));
+        store32(share->content.data + id_offset, id_offset - cie);
+    }
+    hand_out_shares(splitter, index, shares);
+    return true;
+}
+
+/* Here a CIE has all ones for its id, and the first relocation of an FDE leads to its CIE. */
+bool split_debug_frames(const struct splitter *splitter, uint32_t index) {
+    const struct draft_section *section = section_at(splitter, index);
+    struct bytes content = section->header.content;
+    struct elf_relocations relocations = {section->relocations.items, section->relocations.count};
+    struct share *shares = make_shares(splitter);
+    struct id_map copied = {0};
+    for (uint32_t at = 0; at < content.size; at += EH_FRAME_ID_OFFSET + load32(content.data + at)) {
+        if (load32(content.data + at + EH_FRAME_ID_OFFSET) == UINT32_MAX)
+            continue;
+        uint32_t owner = owner_at(splitter, section, at + EH_FRAME_CODE_OFFSET);
+        if (owner == NO_MEMBER)
+            return false;
+        int64_t cie = relocations.items[elf_first_relocation_from(relocations, at)].r_addend;
+        cie = own_cie(splitter, section, (uint32_t)cie, shares, owner, &copied);
+        size_t first = shares[owner].relocations.count;
+        copy_frame_entry(splitter, section, at, &shares[owner]);
+        shares[owner].relocations.items[first].r_addend = cie;
     }
     hand_out_shares(splitter, index, shares);
     return true;

@@ -10,6 +10,7 @@ struct splitter {
     struct arena *arena;
     const struct draft *batch;
     uint32_t count;
+    uint32_t first_appendix; /* among the sections of the batch */
 
     /* Until the last step, their relocations refer to the batch's symbols, and they have none. */
     struct draft *members;
@@ -47,6 +48,7 @@ bool split_descriptors(const struct splitter *splitter, uint32_t index);
 bool split_notes(const struct splitter *splitter, uint32_t index);
 bool split_records(const struct splitter *splitter, uint32_t index);
 bool split_frames(const struct splitter *splitter, uint32_t index);
+bool split_debug_frames(const struct splitter *splitter, uint32_t index);
 bool split_comment(const struct splitter *splitter, uint32_t index);
 
 #endif

@@ -36,6 +36,10 @@ struct piece_plan {
 /* Any thread may call it. The result is kept in `arena`. */
 struct piece_plan plan_piece(struct arena *arena, const struct plan *plan, uint32_t group);
 
+/* units.c: the piece that holds what a module's debug information declares. */
+struct piece_plan plan_declarations(struct arena *arena, const struct lto_modules *modules,
+                                    uint32_t index);
+
 /* units.c: the piece for each module under LTO_UNITS. */
 struct piece_plan *plan_units(struct arena *arena, const struct lto_modules *modules);
 

@@ -57,3 +57,19 @@ struct piece_plan *plan_units(struct arena *arena, const struct lto_modules *mod
         pieces[i] = plan_unit(arena, modules, i, &controls);
     return pieces;
 }
+
+struct piece_plan plan_declarations(struct arena *arena, const struct lto_modules *modules,
+                                    uint32_t index) {
+    enum { WEIGHT = 200 };
+    const struct lto_module *module = &modules->items[index];
+    struct piece_plan piece = {module->name,
+                               "debug information",
+                               .recipe = {.code_object_version = modules->code_object_version,
+                                          .keeps_lines = modules->wants_remarks,
+                                          .holds_declarations = true},
+                               .machine = machine_for_module(arena, modules, module),
+                               .flags = COMPILE_CLOSED,
+                               .weight = WEIGHT};
+    VECTOR_PUSH(arena, &piece.recipe.sources, index);
+    return piece;
+}

@@ -13,6 +13,7 @@ struct bytes listing_pack(struct arena *arena, const struct listing *listing) {
                                  listing->fragments.count * sizeof(struct fragment) + 1024);
     const struct span spans[] = {listing->target, listing->assembly};
     put_bytes(&message, bytes_of(spans, sizeof spans));
+    put_number(&message, listing->debug_form);
     PUT_VECTOR(&message, &listing->values);
     PUT_VECTOR(&message, &listing->fragments);
     PUT_VECTOR(&message, &listing->lists);
@@ -34,6 +35,7 @@ bool listing_unpack(struct arena *arena, struct bytes packed, struct listing *li
         return false;
     struct message_reader reader = {.rest = bytes_of(message, size)};
     const struct span *spans = (const void *)take_bytes(&reader).data;
+    listing->debug_form = (enum debug_form)take_number(&reader);
     TAKE_VECTOR(&reader, &listing->values);
     TAKE_VECTOR(&reader, &listing->fragments);
     TAKE_VECTOR(&reader, &listing->lists);

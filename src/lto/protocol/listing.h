@@ -71,7 +71,11 @@ struct listed_list {
     struct span nodes;
 };
 
+/* Tokens can stand only for the usual debug information: see lto/protocol/legend.h. */
+enum debug_form { DEBUG_NONE, DEBUG_USUAL, DEBUG_UNUSUAL };
+
 struct listing {
+    enum debug_form debug_form;
     struct bytes text;
     struct span target;   /* the lines with the triple and the data layout */
     struct span assembly; /* the lines with assembly outside functions */

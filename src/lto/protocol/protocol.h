@@ -62,12 +62,16 @@ enum compile_flag {
     COMPILE_SEPARABLE = 1 << 9,
 
     COMPILE_PLAIN_PRINTF = 1 << 10, /* another unit defines printf, so it is not OpenCL's */
+
+    /* Its debug information has tokens, so the object gets a description in the place of DWARF. */
+    COMPILE_WITH_TOKENS = 1 << 11,
 };
 
 /* A result is these flags and an object. */
 enum result_flag {
     RESULT_CALLS_ANY_FUNCTION = 1, /* through a pointer, and not by a virtual call */
     RESULT_CLOSED = 2,             /* it was compiled as COMPILE_CLOSED asks, and has no records */
+    RESULT_NEEDS_TRUE_LINES = 4,   /* LLVM has written DWARF that no description can hold */
 };
 
 /* The attribute that gives a function of a device library the features of its callers. */

@@ -15,6 +15,7 @@ enum module_flag {
 
     MODULE_USES_OPENMP = 1 << 6,
     MODULE_READS_FILES = 1 << 7, /* its assembly outside functions does */
+    MODULE_HAS_DEBUG_INFO = 1 << 8,
 };
 
 enum value_kind { VALUE_FUNCTION, VALUE_VARIABLE, VALUE_ALIAS };

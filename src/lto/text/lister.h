@@ -17,6 +17,11 @@ struct lister {
     id_vector nodes;      /* likewise */
 
     bool numbers_are_types;
+
+    /* debug_form.c */
+    bool has_compile_unit;
+    bool has_usual_version;
+    bool has_unusual_node;
 };
 
 /* The mangled name of a type, as a string of metadata. */
@@ -31,6 +36,10 @@ struct span put_plain(struct lister *lister, const char *start, const char *end)
 
 /* holes.c: the end of the name that follows the "@" or "%" at `sigil`. */
 const char *name_end(const char *sigil);
+
+/* debug_form.c: the first is told of each node, as what follows "= ". */
+void note_debug_form(struct lister *lister, const char *node, const char *end);
+enum debug_form debug_form_of(const struct lister *lister);
 
 /* content.c: gives each fragment its content. */
 void hash_fragments(struct arena *arena, struct listing *listing);

@@ -182,6 +182,7 @@ static void list_node(struct lister *lister, const struct statement *statement) 
     const char *text = after_equals(statement);
     const char *name = scope_name(statement, text);
     bool is_tuple = strchr(text, '!')[1] == '{';
+    note_debug_form(lister, text, statement->end);
     struct span span = put_with_holes(lister, text, name ? name - strlen(", !\"") : statement->end,
                                       is_tuple ? IN_TUPLE : IN_DEBUG_NODE);
     if (name)
@@ -296,6 +297,7 @@ bool take_apart(struct job *job, const char *text, struct listing *listing) {
             !list_statement(job, &lister, &statements.items[i], &promises))
             return false;
     listing->text = buffer_bytes(&lister.text);
+    listing->debug_form = debug_form_of(&lister);
     hash_fragments(job->arena, listing);
     return true;
 }

@@ -1,5 +1,6 @@
 /* TASK_COMPILE, TASK_COMPILE_UNIT and TASK_EMIT: optimize, and generate code. */
 #include "amdgpu/abi/backend.h"
+#include "lto/dwarf/describe.h"
 #include "lto/object/bind.h"
 #include "lto/object/split.h"
 #include "lto/worker/compilation.h"
@@ -92,15 +93,27 @@ static void add_result(struct buffer *results, uint64_t flags, struct bytes obje
     put_bytes(results, object);
 }
 
+/* Replaces the DWARF in the object of one piece. Returns flags of the result. */
+static uint64_t describe_alone(struct task *task, struct bytes *object) {
+    struct draft draft;
+    if (!draft_read(task->job, "a piece", *object, &draft) ||
+        !describe_members(task->arena, &draft, 1))
+        return RESULT_NEEDS_TRUE_LINES;
+    *object = draft_write(task->arena, task->arena, &draft);
+    return 0;
+}
+
 static bool emit_as_one(const struct compilation *unit) {
     struct buffer results = {.arena = unit->task->arena};
     uint64_t flags = *describe_calls(unit);
     struct bytes object;
     if (!emit(unit, &object))
         return false;
+    if (unit->flags & COMPILE_WITH_TOKENS)
+        flags |= describe_alone(unit->task, &object);
     add_result(&results, flags, object);
     unit->task->output = buffer_bytes(&results);
-    return true;
+    return job_ok(unit->task->job);
 }
 
 /* What keeps a batch from being split keeps one of its members from it when that is alone. So a
@@ -116,12 +129,19 @@ static bool emit_members(const struct compilation *unit) {
     separate_variables(unit);
     if (!emit(unit, &object) || !draft_read(task->job, "a batch", object, &batch))
         return false;
+    bool has_tokens = unit->flags & COMPILE_WITH_TOKENS;
+    struct buffer results = {.arena = task->arena};
+    if (has_tokens && !describe_members(task->arena, &batch, unit->member_count)) {
+        if (unit->member_count == 1)
+            add_result(&results, *flags | RESULT_NEEDS_TRUE_LINES, object);
+        task->output = buffer_bytes(&results);
+        return true;
+    }
     struct draft *members =
-        are_independent ? split_batch(task->job, &batch, unit->member_count) : NULL;
+        are_independent ? split_batch(task->job, &batch, unit->member_count, has_tokens) : NULL;
     if (!members && unit->member_count == 1 &&
         edit_names(task->job, "a batch", &batch, untag_name, NULL))
         members = &batch;
-    struct buffer results = {.arena = task->arena};
     for (uint32_t i = 0; members && i < unit->member_count; i++)
         add_result(&results, flags[i], draft_write(task->arena, task->arena, &members[i]));
     task->output = buffer_bytes(&results);

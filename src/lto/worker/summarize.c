@@ -327,6 +327,7 @@ bool summarize(struct task *task) {
     if (!check_barriers(task, &summarizer) ||
         !print_listing(task, module, &summarizer.handles, summary, &listing))
         return false;
+    summary->flags |= listing.debug_form == DEBUG_NONE ? 0 : MODULE_HAS_DEBUG_INFO;
     if (summary->release >= BACKEND_OBJECT_LINKING_RELEASE &&
         !find_unused_inputs(task, &machine, module, &summarizer.handles, summary->values.items,
                             &summary->inputs))
