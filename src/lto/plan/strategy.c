@@ -29,12 +29,35 @@ static const char *reason_for_whole(struct arena *arena, const struct program *p
     return backend_option_is_on(llvm_options, BACKEND_STDPAR) ? "it uses --hipstdpar" : NULL;
 }
 
-static const struct object *first_object_with_code(const struct resolution *resolution) {
-    for (size_t o = 0; o < resolution->objects.count; o++) {
-        const struct object *object = resolution->objects.items[o];
-        for (uint32_t i = 0; !object->module && i < object->elf.section_count; i++)
-            if ((object->elf.sections[i].flags & SHF_EXECINSTR) && object->elf.sections[i].size)
-                return object;
+static bool has_section(const struct object *object, uint64_t flags, uint32_t type) {
+    for (uint32_t i = 0; i < object->elf.section_count; i++) {
+        const struct elf_section *section = &object->elf.sections[i];
+        if ((section->flags & flags) == flags && section->type == type && section->size)
+            return true;
+    }
+    return false;
+}
+
+static bool has_undefined_symbols(const struct object *object) {
+    return object->definitions.count < object->entries.count - object->entries.first_global;
+}
+
+/* An object without records that shares no symbol keeps to itself, as the link rules have it. */
+static const struct object *object_whose_code_mingles(struct arena *arena,
+                                                      const struct program *program) {
+    const object_vector *objects = &program->modules->resolution->objects;
+    bool *is_named = ARENA_ARRAY(arena, bool, objects->count);
+    for (uint32_t id = 0; id < program->count; id++) {
+        const struct symbol *symbol = program->entities[id].symbol;
+        if (symbol && symbol->kind == SYMBOL_IN_SECTION)
+            is_named[symbol->object->index] = true;
+    }
+    for (size_t i = 0; i < objects->count; i++) {
+        const struct object *object = objects->items[i];
+        if (!object->module && has_section(object, SHF_EXECINSTR, SHT_PROGBITS) &&
+            (object->scope_count || is_named[i] || has_undefined_symbols(object) ||
+             has_section(object, 0, SHT_INIT_ARRAY) || has_section(object, 0, SHT_FINI_ARRAY)))
+            return object;
     }
     return NULL;
 }
@@ -54,7 +77,7 @@ static const struct object *object_used_by(const struct program *program,
 
 /* Why only object linking can make the program work; or NULL. */
 static const char *obstacle_to_closing(struct job *job, const struct program *program) {
-    const struct object *with_code = first_object_with_code(program->modules->resolution);
+    const struct object *with_code = object_whose_code_mingles(job->arena, program);
     for (const struct entity *entity = program->entities;
          entity < program->entities + program->count; entity++) {
         if (!entity->live)
