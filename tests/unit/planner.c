@@ -167,6 +167,17 @@ static void only_unwritten_variables_are_folded(void) {
     }
 }
 
+static void a_small_kernel_gets_no_copy_of_a_large_table(void) {
+    for (uint64_t release = WITHOUT_OBJECT_LINKING; release <= WITH_OBJECT_LINKING; release++) {
+        struct sketch *sketch = start_sketch(release);
+        uint32_t table = variable(sketch, VALUE_CONSTANT), user = kernel(sketch);
+        value_at(sketch, table)->size = 1 << 16;
+        points_to(sketch, user, table);
+        const struct plan *plan = plan_sketch(sketch);
+        CU_ASSERT(plan && step_in(plan, user, table).action == CUT_DECLARE);
+    }
+}
+
 static void a_store_through_an_alias_counts(void) {
     struct sketch *sketch = start_sketch(WITH_OBJECT_LINKING);
     uint32_t body = variable(sketch, 0), reader = kernel(sketch), writer = kernel(sketch);
@@ -292,8 +303,10 @@ static void a_call_between_wave_sizes_is_refused(void) {
 }
 
 UNIT_TESTS(TEST(dead_code_has_no_home), TEST(small_callees_are_copied_and_large_ones_shared),
-           TEST(only_unwritten_variables_are_folded), TEST(a_store_through_an_alias_counts),
-           TEST(a_copy_never_stands_for_an_address), TEST(a_callee_suits_all_its_kernels),
+           TEST(only_unwritten_variables_are_folded),
+           TEST(a_small_kernel_gets_no_copy_of_a_large_table),
+           TEST(a_store_through_an_alias_counts), TEST(a_copy_never_stands_for_an_address),
+           TEST(a_callee_suits_all_its_kernels),
            TEST(an_input_is_unused_only_if_no_callee_may_use_it),
            TEST(only_kernels_whose_lds_crosses_get_copies), TEST(indirect_callers_join_the_pool),
            TEST(closed_kernels_share_one_copy_of_a_large_callee),

@@ -66,8 +66,14 @@ static void place(struct chooser *chooser, uint32_t id, enum cut_action action) 
     chooser->result.calls_indirectly |= has_flag(entity, VALUE_CALLS_INDIRECTLY);
 }
 
+static uint64_t allowance_of(const struct group *group) {
+    return MIN(LEAST_SPARE + SPARE_PER_INSTRUCTION * group->size, MOST_SPARE);
+}
+
+/* A closed piece has more to spare, for the many small constants of its callees. No one thing may
+ * take it all, or each small kernel would get a copy of a large table. */
 static bool spend(struct chooser *chooser, uint64_t instructions) {
-    bool can_afford = instructions <= chooser->spare;
+    bool can_afford = instructions <= MIN(chooser->spare, allowance_of(chooser->own));
     chooser->spare -= can_afford ? instructions : 0;
     return can_afford;
 }
@@ -260,18 +266,16 @@ static bool can_close(struct arena *arena, const struct plan *plan, const struct
 
 struct contents choose_contents(struct arena *arena, const struct plan *plan, uint32_t group) {
     const struct group *own = &plan->partition->groups.items[group];
-    struct chooser chooser = {
-        arena,
-        plan,
-        plan->program,
-        group,
-        own,
-        .result.is_closed = can_close(arena, plan, own),
-        .copies_lds = own->kind == GROUP_KERNEL && plan->lds.needs_copies &&
-                      plan->lds.needs_copies[own->head],
-        .spare = plan->partition->strategy.is_closed
-                     ? MOST_SPARE
-                     : MIN(LEAST_SPARE + SPARE_PER_INSTRUCTION * own->size, MOST_SPARE)};
+    struct chooser chooser = {arena,
+                              plan,
+                              plan->program,
+                              group,
+                              own,
+                              .result.is_closed = can_close(arena, plan, own),
+                              .copies_lds = own->kind == GROUP_KERNEL && plan->lds.needs_copies &&
+                                            plan->lds.needs_copies[own->head],
+                              .spare = plan->partition->strategy.is_closed ? MOST_SPARE
+                                                                           : allowance_of(own)};
     place_members(&chooser);
     follow_references(&chooser);
     import_addressed(&chooser);
