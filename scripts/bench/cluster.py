@@ -3,6 +3,7 @@
 
 It replays the --time-trace of a local link with an empty cache. Tasks go to the first free worker in
 the order in which the link started them. Nothing is charged for a queue, a network or shared memory.
+Small pieces stay in the batches of that link, though more workers would get smaller ones.
 """
 
 import argparse
@@ -11,7 +12,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-# As in src/lto/run/launcher.c. It weighs pieces by their instructions, and this script by their time.
+# As in src/lto/run/launcher.c. It weighs tasks by their instructions, and this script by their time.
 BATCHES_PER_SLOT = 4
 MOST_JOBS_PER_BATCH = 200
 
@@ -28,21 +29,16 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Piece:
-    cut: float
-    compile: float
-
-
-@dataclass(frozen=True)
 class Link:
-    start: float  # to hash and load libLLVM
-    serial: float  # all else that no worker does
+    start: float  # to find, hash and load libLLVM
+    serial: float  # all else that no worker does, but for cutting
+    cutting: float  # which the linker's threads share
     summaries: list[float]
-    waves: list[list[Piece]]  # each starts when the one before has ended
+    rounds: list[list[float]]  # of tasks; each starts when the one before has ended
 
     def copied(self, count: int) -> "Link":
-        waves = [[piece for piece in wave for _ in range(count)] for wave in self.waves]
-        return Link(self.start, self.serial * count, self.summaries * count, waves)
+        rounds = [[task for task in tasks for _ in range(count)] for tasks in self.rounds]
+        return Link(self.start, self.serial * count, self.cutting * count, self.summaries * count, rounds)
 
 
 @dataclass(frozen=True)
@@ -70,18 +66,23 @@ class Pool:
     def __init__(self, workers: int) -> None:
         self.free = [0.0] * workers
 
-    def run(self, seconds: float, ready: float = 0) -> float:
+    def run(self, seconds: float) -> float:
         """Returns when the task ends."""
-        end = max(self.free[0], ready) + seconds
+        end = self.free[0] + seconds
         heapq.heapreplace(self.free, end)
         return end
 
 
-def pair_pieces(spans: list[Span]) -> list[Piece]:
-    cuts, compilations = spans[::2], spans[1::2]
-    if [span.name == "cut" for span in spans] != [True, False] * len(compilations):
-        raise SystemExit("a piece was cut but not compiled; trace a link with an empty --cache-dir=")
-    return [Piece(cut.seconds, compiled.seconds) for cut, compiled in zip(cuts, compilations)]
+def join_batches(pieces: list[Span], tick: float) -> list[float]:
+    """The members of a batch follow each other without a gap."""
+    tasks: list[float] = []
+    end = -1.0
+    for piece in pieces:
+        if abs(piece.start - end) > 1.5 * tick:
+            tasks.append(0)
+        tasks[-1] += piece.seconds
+        end = piece.start + piece.seconds
+    return tasks
 
 
 def read_trace(path: Path, cpu_seconds: float | None) -> Link:
@@ -90,60 +91,55 @@ def read_trace(path: Path, cpu_seconds: float | None) -> Link:
     scale = cpu_seconds / total if cpu_seconds else 1e-6
     spans = [Span(event["name"], event["tid"], event["ts"] * scale, event["dur"] * scale) for event in events]
     tasks = [span for span in spans if span.lane]
-    if {span.lane for span in tasks} != {1}:
-        raise SystemExit(f"{path} is not of a link of bitcode with --threads=1 and an empty cache")
     summaries = [span.seconds for span in tasks if span.name.startswith("summarize ")]
-    waves = [pair_pieces(list(filter(span.holds, tasks))) for span in spans if span.name == "wave of pieces"]
-    start = tasks[0].start - min(span.start for span in spans if span.name == "compile_bitcode")
-    serial = total * scale - start - sum(span.seconds for span in tasks)
-    return Link(start, serial, summaries, [wave for wave in waves if wave])
+    if {span.lane for span in tasks} != {1} or not summaries:
+        raise SystemExit(f"{path} is not of a link of bitcode with --threads=1 and an empty cache")
+    rounds = [join_batches(list(filter(span.holds, tasks)), scale) for span in spans if span.name == "round of pieces"]
+    start = tasks[0].start - min(span.start + span.seconds for span in spans if span.name == "resolve_symbols")
+    cutting = sum(span.seconds for span in spans if span.name == "cut")
+    serial = total * scale - start - cutting - sum(span.seconds for span in tasks)
+    return Link(start, serial, cutting, summaries, [tasks for tasks in rounds if tasks])
 
 
 def before_pieces(link: Link, workers: int) -> Estimate:
     pool = Pool(workers)
-    summaries = max((pool.run(seconds) for seconds in link.summaries), default=0.0)
-    serial = link.start + link.serial
-    return Estimate(serial + summaries, {"one thread": serial, "summaries": summaries})
+    parts = {
+        "one thread": link.start + link.serial,
+        "summaries": max(pool.run(seconds) for seconds in link.summaries),
+        "cutting": link.cutting / workers,
+    }
+    return Estimate(sum(parts.values()), parts)
 
 
-def local_wave(wave: list[Piece], workers: int) -> Estimate:
+def run_all(times: list[float], workers: int, kind: str) -> Estimate:
     pool = Pool(workers)
-    times = [piece.cut + piece.compile for piece in wave]
-    parts = {"the workers": sum(times) / workers, "the longest pieces": max(times)}
+    parts = {"the workers": sum(times) / workers, f"the longest {kind}": max(times)}
     return Estimate(max(pool.run(seconds) for seconds in times), parts)
 
 
-def launched_wave(wave: list[Piece], workers: int, launcher: Launcher) -> Estimate:
-    """A batch starts once its pieces are cut."""
-    cutters, slots = Pool(launcher.local_workers), Pool(workers)
-    enough = max(sum(piece.compile for piece in wave) / (workers * BATCHES_PER_SLOT), launcher.least_batch_seconds)
-    commands: list[float] = []
-    batch: list[float] = []
-    ready = 0.0
-    for number, piece in enumerate(wave, start=1):
-        ready = max(ready, cutters.run(piece.cut))
-        batch.append(piece.compile)
-        if sum(batch) >= enough or len(batch) == MOST_JOBS_PER_BATCH or number == len(wave):
-            commands.append(launcher.command_seconds + sum(batch))
-            slots.run(commands[-1], ready)
-            batch = []
-    parts = {"the workers": sum(commands) / workers, "the longest commands": max(commands), "cutting": ready}
-    return Estimate(max(slots.free), parts)
+def commands_for(tasks: list[float], workers: int, launcher: Launcher) -> list[float]:
+    enough = max(sum(tasks) / (workers * BATCHES_PER_SLOT), launcher.least_batch_seconds)
+    batches: list[list[float]] = [[]]
+    for seconds in tasks:
+        if sum(batches[-1]) >= enough or len(batches[-1]) == MOST_JOBS_PER_BATCH:
+            batches.append([])
+        batches[-1].append(seconds)
+    return [launcher.command_seconds + sum(batch) for batch in batches]
 
 
 def describe(link: Link) -> str:
-    pieces = [piece for wave in link.waves for piece in wave]
+    times = [seconds for tasks in link.rounds for seconds in tasks]
     return (
-        f"{len(pieces)} pieces in {len(link.waves)} waves: compiling {sum(piece.compile for piece in pieces):.2f} s "
-        f"(the longest {max(piece.compile for piece in pieces):.2f} s), cutting {sum(piece.cut for piece in pieces):.2f} s, "
+        f"{len(times)} tasks in {len(link.rounds)} rounds: compiling {sum(times):.2f} s "
+        f"(the longest {max(times):.2f} s), cutting {link.cutting:.2f} s, "
         f"summaries {sum(link.summaries):.2f} s, starting {link.start:.2f} s, the rest {link.serial:.2f} s.\n"
     )
 
 
 def print_row(link: Link, copies: int, workers: int, launcher: Launcher) -> None:
-    local = sum((local_wave(wave, workers) for wave in link.waves), before_pieces(link, workers))
-    waves = (launched_wave(wave, workers, launcher) for wave in link.waves)
-    print(f"| {copies} | {workers} | {local} | {sum(waves, before_pieces(link, launcher.local_workers))} |")
+    local = sum((run_all(tasks, workers, "tasks") for tasks in link.rounds), before_pieces(link, workers))
+    rounds = (run_all(commands_for(tasks, workers, launcher), workers, "commands") for tasks in link.rounds)
+    print(f"| {copies} | {workers} | {local} | {sum(rounds, before_pieces(link, launcher.local_workers))} |")
 
 
 def main() -> None:

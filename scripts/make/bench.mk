@@ -13,3 +13,15 @@ run-bench: $(BUILD)/bin/amdgpu-objlink $(BUILD)/bench/floor
 $(BUILD)/bench/floor: $(BUILD)/obj/scripts/bench/floor.o
 	@mkdir -p $(@D)
 	$(CC) $(CODE_FLAGS) $(LDFLAGS) $^ -o $@
+
+# Such as RELINK_PARTS='mesh openmp' RELINK_OPTIONS=--rounds=3; scripts/bench/relink.py --help lists them.
+RELINK_PARTS   ?=
+RELINK_OPTIONS ?=
+
+.PHONY: bench-relink run-bench-relink
+
+bench-relink: ## Hold links of bitcode against the stock LTO link: time, kernels and memory; takes minutes
+	+@$(call after_setup,bench) run-bench-relink
+
+run-bench-relink: all
+	@scripts/bench/relink.py $(BUILD) $(if $(RELINK_PARTS),--parts $(RELINK_PARTS)) $(RELINK_OPTIONS)

@@ -27,13 +27,3 @@ uninstall-driver-folder:
 	rm -f $(call installed,$(LIBEXECDIR)/amdgpu-objlink,clang-linker-wrapper lld)
 	[ ! -d '$(INSTALLED_DRIVER_FOLDER)' ] || \
 	    rmdir --ignore-fail-on-non-empty '$(INSTALLED_DRIVER_FOLDER)'
-
-RELINK_PARTS ?= times scaling quality
-
-.PHONY: bench-relink run-bench-relink
-
-bench-relink: ## Hold links of bitcode against the stock LTO link: time, kernels and memory; takes minutes
-	+@$(call after_setup,bench) run-bench-relink
-
-run-bench-relink: all
-	@scripts/bench/relink.py $(BUILD) --parts $(RELINK_PARTS)
