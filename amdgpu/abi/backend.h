@@ -46,6 +46,7 @@ enum { BACKEND_VERSION_SCALE = 100 };
 #define BACKEND_NO_LDS_PROMOTION "disable-promote-alloca-to-lds"
 #define BACKEND_VARIADICS "expand-variadics-override"
 #define BACKEND_NO_OPENMP_OPT "openmp-opt-disable"
+#define BACKEND_INLINE_ANY_FEATURES "ignore-tti-inline-compatible"
 #define BACKEND_STDPAR "amdgpu-enable-hipstdpar"
 
 /* The user's `words` for LLVM, without those that assume a whole program. */

@@ -110,7 +110,7 @@ static void teach_features(const struct inference *inference, uint32_t callee,
         theirs->features = backend_without_cu_mode(inference->job->arena, theirs->features);
 }
 
-/* Each piece has its own copy of a small function of a library, so that suits any wave size. */
+/* A small function of a library is inlined into each caller, so that suits any wave size. */
 static void check_call(const struct inference *inference, uint32_t id, uint32_t callee_id) {
     const struct entity *caller = &inference->program->entities[id];
     const struct entity *callee = &inference->program->entities[callee_id];
@@ -118,6 +118,8 @@ static void check_call(const struct inference *inference, uint32_t id, uint32_t 
     unsigned wave_size = wave_size_of(inference, known_of(inference, id)->features);
     unsigned their_size =
         wave_size_of(inference, own ? own : known_of(inference, callee_id)->features);
+    known_of(inference, callee_id)->runs_in_both_waves |=
+        !own && (their_size != wave_size || known_of(inference, id)->runs_in_both_waves);
     if (their_size != wave_size &&
         (own || !inference->calls->of[callee_id].is_small || callee->address_taken))
         job_error(inference->job,

@@ -11,7 +11,8 @@ struct assumptions {
     uint32_t smallest_workgroup;
     uint32_t largest_workgroup; /* 0 until a caller is seen */
     uint64_t least_waves;
-    const char *features; /* the wave size and the like */
+    const char *features;    /* the wave size and the like */
+    bool runs_in_both_waves; /* only a small function of a library may */
 
     bool splits_registers; /* between VGPRs and AGPRs, since some function near it names an AGPR */
 };

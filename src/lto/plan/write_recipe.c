@@ -60,6 +60,14 @@ static void put_assumptions(const struct recipe_writer *writer, struct content_i
         put_bounds(writer, text);
 }
 
+/* One copy cannot have two wave sizes, so it must be gone before anything depends on that. */
+static void put_features(const struct assumptions *known, struct buffer *text) {
+    if (known->runs_in_both_waves)
+        buffer_puts(text, "alwaysinline \"" BOTH_WAVES_ATTRIBUTE "\"=\"true\" ");
+    else
+        buffer_printf(text, "\"" FEATURES_ATTRIBUTE "\"=\"%s\" ", known->features);
+}
+
 static const char *attributes_for(const struct recipe_writer *writer, struct content_item item) {
     const struct entity *function = &writer->program->entities[item.entity];
     struct buffer text = {.arena = writer->scratch};
@@ -68,8 +76,7 @@ static const char *attributes_for(const struct recipe_writer *writer, struct con
     if (!writer->contents->is_closed)
         put_assumptions(writer, item, &text);
     if (writer->has_mixed_features && !has_flag(function, VALUE_NAMES_PROCESSOR))
-        buffer_printf(&text, "\"" FEATURES_ATTRIBUTE "\"=\"%s\" ",
-                      assumptions_of(writer->plan->assumptions, item.entity)->features);
+        put_features(assumptions_of(writer->plan->assumptions, item.entity), &text);
     return text.size ? arena_copy(writer->arena, text.data, text.size) : NULL;
 }
 

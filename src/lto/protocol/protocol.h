@@ -77,6 +77,9 @@ enum result_flag {
 /* The attribute that gives a function of a device library the features of its callers. */
 #define FEATURES_ATTRIBUTE "objlink-features"
 
+/* The attribute of one that has callers of both wave sizes in its piece. It has some value. */
+#define BOTH_WAVES_ATTRIBUTE "objlink-both-waves"
+
 /* The entries of the OpenMP runtime start with this. */
 #define OPENMP_RUNTIME_PREFIX "__kmpc_"
 

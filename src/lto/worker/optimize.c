@@ -62,6 +62,20 @@ static void split_registers(LLVMModuleRef module) {
                                               strlen(BACKEND_AGPR_ATTRIBUTE));
 }
 
+/* Release 23 takes a function that names no wave size for one of the default, and would inline it
+ * into no other. */
+static bool inline_into_both_waves(const struct compilation *unit) {
+    LLVMValueRef function = llvm.GetFirstFunction(unit->module);
+    while (function && !*string_attribute(unit->task->arena, function, BOTH_WAVES_ATTRIBUTE))
+        function = llvm.GetNextFunction(function);
+    if (!function || backend_option_is_on(&unit->task->options, BACKEND_INLINE_ANY_FEATURES))
+        return true;
+    set_switch(unit, SWITCH_INLINE_ANY_FEATURES, true);
+    bool inlined = run(unit, "always-inline");
+    set_switch(unit, SWITCH_INLINE_ANY_FEATURES, false);
+    return inlined;
+}
+
 /* The pipeline for link time inlines once. This goes round again where a call has become direct. */
 #define DEVIRTUALIZE                                                                               \
     "cgscc(devirt<4>(inline,function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,"      \
@@ -71,6 +85,8 @@ static void split_registers(LLVMModuleRef module) {
 bool optimize_pieces(const struct compilation *unit) {
     if (!(unit->flags & COMPILE_OPTIMIZED))
         return true;
+    if (!inline_into_both_waves(unit))
+        return false;
     bool devirtualizes = unit->machine.level > 0 && (unit->flags & COMPILE_DEVIRTUALIZED);
     if (!run_without_structors(
             unit, arena_format(unit->task->arena, "%s%slto<O%u>,elim-avail-extern,globaldce",

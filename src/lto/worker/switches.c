@@ -9,6 +9,8 @@ void set_switch(const struct compilation *unit, enum llvm_switch which, bool is_
         [SWITCH_NO_LDS_PROMOTION] = {"-" BACKEND_NO_LDS_PROMOTION "=0",
                                      "-" BACKEND_NO_LDS_PROMOTION},
         [SWITCH_NO_OPENMP_OPT] = {"-" BACKEND_NO_OPENMP_OPT "=0", "-" BACKEND_NO_OPENMP_OPT},
+        [SWITCH_INLINE_ANY_FEATURES] = {"-" BACKEND_INLINE_ANY_FEATURES "=0",
+                                        "-" BACKEND_INLINE_ANY_FEATURES},
         [SWITCH_VARIADIC_LOWERING] = {"-" BACKEND_VARIADICS "=disable",
                                       "-" BACKEND_VARIADICS "=lowering"}};
     const char *word = WORDS[which][is_on];
