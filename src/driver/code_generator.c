@@ -83,6 +83,16 @@ static struct probe examine(struct job *job, const struct codegen_options *optio
     return probe;
 }
 
+/* LLVM's C interface reads only a file with one module. */
+static const char *first_split_module(const struct resolution *resolution) {
+    for (size_t i = 0; i < resolution->objects.count; i++) {
+        const struct bitcode_module *module = resolution->objects.items[i]->module;
+        if (module && module->is_split)
+            return module->name;
+    }
+    return NULL;
+}
+
 struct code_generator choose_code_generator(struct job *job, const struct resolution *resolution,
                                             const struct lto_options *options, const char *need) {
     struct arena *arena = job->arena;
@@ -93,6 +103,11 @@ struct code_generator choose_code_generator(struct job *job, const struct resolu
             .refusal = {arena_format(arena, "amdgpu-objlink does not support '%s', which %s",
                                      obstacle->option, obstacle->effect),
                         "leave that option out", needs.producer}};
+    const char *split = first_split_module(resolution);
+    if (split)
+        return (struct code_generator){
+            .refusal = {arena_format(arena, "%s holds several modules of bitcode", split),
+                        "compile it with -fno-split-lto-unit", needs.producer}};
     llvm_library_files files =
         llvm_rank_libraries(arena, options->codegen.libllvm, needs.least, needs.producer);
     const char *first_fault = NULL;

@@ -221,6 +221,7 @@ static void read_module_record(struct reader *reader, struct numbering *numberin
 
 static void read_module(struct reader *reader, struct bitstream_block block) {
     struct numbering numbering = {.earlier_comdats = reader->comdat_names.count};
+    reader->module->is_split |= reader->has_module;
     while (bitstream_next(&reader->stream, &block, &reader->item)) {
         struct bitstream_block inner = reader->item.block;
         if (!reader->item.is_block)

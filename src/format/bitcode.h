@@ -24,6 +24,7 @@ struct bitcode_module {
     struct bytes content;
     unsigned producer;       /* the release of the LLVM that wrote it; 0 if another program did */
     unsigned producer_minor; /* 0 for a branch before a release, such as AMD's */
+    bool is_split;           /* the file holds several modules, as after -fsplit-lto-unit */
     const char *triple;
     const char *processor;   /* of its first function that names one, or of its triple; or "" */
     const char *features;    /* likewise. A triple for a family gives features, but no processor. */
