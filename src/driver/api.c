@@ -52,6 +52,10 @@ const struct refusal *linker_declined(const struct objlink_linker *linker) {
     return linker->link.declined.reason ? &linker->link.declined : NULL;
 }
 
+const char *linker_generator_notice(const struct objlink_linker *linker) {
+    return linker_is_quiet(linker) ? NULL : linker->link.generator_notice;
+}
+
 bool linker_is_quiet(const struct objlink_linker *linker) {
     return linker->job.no_warnings;
 }

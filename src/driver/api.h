@@ -29,6 +29,9 @@ input_file_vector linker_files(const struct objlink_linker *linker);
 void linker_allow_declining(struct objlink_linker *linker);
 const struct refusal *linker_declined(const struct objlink_linker *linker);
 
+/* The notice that another release than the compiler's has generated the code, or NULL. */
+const char *linker_generator_notice(const struct objlink_linker *linker);
+
 /* Whether -w was given. */
 bool linker_is_quiet(const struct objlink_linker *linker);
 

@@ -30,7 +30,7 @@
 static void pass_remarks_on(const struct link *link, const struct resources *resources) {
     if (link->compiled)
         report_remarks(link->job, &link->compiled->remarks, resources,
-                       link->options.lto.remarks_file);
+                       link->options.report.remark_handler, link->options.lto.remarks_file);
 }
 
 /* clang-format off */
@@ -137,7 +137,8 @@ static const struct resolution *resolve_and_compile(struct link *link,
         struct code_generator generator = choose_code_generator(job, resolution, &lto, need);
         link->compiled = compile(link, inputs, resolution, &options.undefined, &generator);
         if (!link->compiled || (!link->compiled->unmet_need && !link->compiled->missing.count)) {
-            if (generator.notice)
+            link->generator_notice = generator.notice;
+            if (generator.notice && !link->options.keeps_generator_notice)
                 job_notice(job, generator.notice);
             return resolution;
         }

@@ -17,6 +17,8 @@ struct link {
     /* For the caller, if the link has been declined: it has then failed without a message. */
     struct refusal declined;
 
+    const char *generator_notice; /* that another release than the compiler's has made the code */
+
     /* For the caller, after a link that has succeeded. */
     const struct resources *resources; /* NULL under -r */
     struct bytes image;                /* of a link to memory */

@@ -23,6 +23,8 @@ struct link_options {
     bool may_decline;
     const char *foreign_option; /* then: one that is unknown here, but may be known there */
 
+    bool keeps_generator_notice; /* for a caller that runs several links, and gives it once */
+
     /* The state of the command line so far. */
     bool whole_archive; /* these two are for the inputs that follow */
     bool lazy;

@@ -20,7 +20,8 @@ struct report_options {
     bool print_resources;
     bool full_names;
     bool trace_files;
-    string_vector replay; /* the options again, for a folder with no other files */
+    objlink_handler *remark_handler; /* gets LLVM's remarks in the place of the job's; or NULL */
+    string_vector replay;            /* the options again, for a folder with no other files */
 };
 
 void report_resolution(struct job *job, const struct resolution *resolution,

@@ -79,13 +79,14 @@ static void save_records(struct job *job, struct corrector *corrector, const cha
 }
 
 void report_remarks(struct job *job, const struct compiled_remarks *remarks,
-                    const struct resources *resources, const char *file) {
+                    const struct resources *resources, objlink_handler *handler, const char *file) {
     struct corrector corrector = {.arena = job->arena};
     for (size_t i = 0; resources && (remarks->lines.count || file) && i < resources->count; i++)
         *map_slot(job->arena, &corrector.kernels,
                   bytes_of_string(resources->kernels[i].given.name)) = &resources->kernels[i];
+    struct job printer = {job->arena, handler ? handler : job->handler, .user = job->user};
     for (size_t i = 0; i < remarks->lines.count; i++)
-        job_print(job, "%s", corrected(&corrector, remarks->lines.items[i], false));
+        job_print(&printer, "%s", corrected(&corrector, remarks->lines.items[i], false));
     if (file)
         save_records(job, &corrector, remarks->records, file);
 }

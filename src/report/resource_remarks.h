@@ -6,9 +6,9 @@
 #include "amdgpu/kernel/resources.h"
 #include "lto/modules/lto.h"
 
-/* Prints the remarks, and writes the optimization records to `file` unless that is NULL.
- * `resources` is NULL under -r, where LLVM's numbers stay. */
+/* Prints the remarks, or gives them to `handler`, and writes the optimization records to `file`
+ * unless that is NULL. `resources` is NULL under -r, where LLVM's numbers stay. */
 void report_remarks(struct job *job, const struct compiled_remarks *remarks,
-                    const struct resources *resources, const char *file);
+                    const struct resources *resources, objlink_handler *handler, const char *file);
 
 #endif

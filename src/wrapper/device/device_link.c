@@ -123,6 +123,14 @@ static unsigned count_free_slots(struct jobserver *jobserver, size_t wanted) {
     return MAX(count, 1);
 }
 
+static void give_generator_notice(struct job *job, const device_image_vector *images) {
+    const char *notice = NULL;
+    for (size_t i = 0; i < images->count && !notice; i++)
+        notice = images->items[i].generator_notice;
+    if (notice)
+        job_notice(job, notice);
+}
+
 const device_image_vector *link_devices(struct job *job, const struct wrapper *wrapper,
                                         const struct host_files *files,
                                         const device_link_vector *links,
@@ -144,5 +152,6 @@ const device_image_vector *link_devices(struct job *job, const struct wrapper *w
         reports,
         images->items};
     job_for_each(job, links->count, link_one, &batch);
+    give_generator_notice(job, images);
     return images;
 }

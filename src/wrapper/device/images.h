@@ -12,8 +12,9 @@ struct device_image {
     const char *origin; /* the file that gave it; NULL if it was linked, and the rest is set */
 
     const struct device_link *link;
-    string_vector libraries; /* the files that the link has read, apart from its units */
-    uint64_t started;        /* both from time_now */
+    string_vector libraries;      /* the files that the link has read, apart from its units */
+    const char *generator_notice; /* of linker_generator_notice */
+    uint64_t started;             /* both from time_now */
     uint64_t ended;
 };
 

@@ -19,11 +19,17 @@ struct amdgpu_link {
     struct refusal *declined;
 };
 
+/* Remarks and verbose lines go where clang's do, and say which link they are of. */
+static void print_remark(void *user, enum objlink_message_kind kind, const char *text) {
+    (void)kind;
+    const struct amdgpu_link *amdgpu = user;
+    (void)fprintf(stderr, "%s: %s\n", amdgpu->link->arch, text);
+}
+
 static void forward_message(void *user, enum objlink_message_kind kind, const char *text) {
     const struct amdgpu_link *amdgpu = user;
-    /* Verbose lines and remarks go where clang's do, and say which link they are of. */
-    if (kind == OBJLINK_OUTPUT && (amdgpu->options->verbose || strstr(text, ": remark: ")))
-        (void)fprintf(stderr, "%s: %s\n", amdgpu->link->arch, text);
+    if (kind == OBJLINK_OUTPUT && amdgpu->options->verbose)
+        print_remark(user, kind, text);
     else if (kind == OBJLINK_OUTPUT)
         job_message(amdgpu->job, kind, text);
     else
@@ -60,7 +66,10 @@ static bool give_inputs(const struct amdgpu_link *amdgpu, struct objlink_linker 
         !add_units(linker, &task->link->spare_units, true) ||
         !objlink_linker_add_arguments(linker, words->count, words->items))
         return false;
-    rename_taken_reports(amdgpu->job, task, linker_options(linker));
+    struct link_options *options = linker_options(linker);
+    options->report.remark_handler = print_remark;
+    options->keeps_generator_notice = true;
+    rename_taken_reports(amdgpu->job, task, options);
     return true;
 }
 
@@ -97,6 +106,9 @@ static bool run_linker(struct amdgpu_link *amdgpu) {
         keep_results(amdgpu, linker, bytes_of(image, size));
     else if (linker_declined(linker))
         keep_refusal(amdgpu, linker_declined(linker));
+    if (linker_generator_notice(linker))
+        amdgpu->image->generator_notice =
+            arena_format(amdgpu->job->arena, "%s", linker_generator_notice(linker));
     arena_release(scope);
     return linked;
 }
