@@ -1,4 +1,5 @@
 /* Hides the symbols that a version script makes local. */
+#include "names/glob_set.h"
 #include "names/names.h"
 #include "resolve/resolver.h"
 
@@ -7,9 +8,11 @@
 struct matcher {
     struct arena *arena;
     const version_pattern_vector *patterns;
-    bool *used;          /* by pattern */
-    struct map exact[2]; /* by `is_demangled` */
-    VECTOR(const struct version_pattern *) globs;
+    bool *used;                                      /* by pattern */
+    struct map exact[2];                             /* by `is_demangled` */
+    VECTOR(const struct version_pattern *) globs[2]; /* likewise */
+    struct glob_set glob_sets[2];
+    id_vector candidates; /* for one name */
     bool demangles;
     const char *first_kernel;
     bool keeps_kernel;
@@ -21,11 +24,13 @@ struct verdict {
 };
 
 static void index_patterns(struct matcher *matcher) {
+    string_vector texts[2] = {{0}};
     for (size_t i = 0; i < matcher->patterns->count; i++) {
         struct version_pattern *pattern = &matcher->patterns->items[i];
         matcher->demangles |= pattern->is_demangled;
         if (pattern->kind != PATTERN_EXACT) {
-            VECTOR_PUSH(matcher->arena, &matcher->globs, pattern);
+            VECTOR_PUSH(matcher->arena, &matcher->globs[pattern->is_demangled], pattern);
+            VECTOR_PUSH(matcher->arena, &texts[pattern->is_demangled], pattern->text);
             continue;
         }
         void **slot = map_slot(matcher->arena, &matcher->exact[pattern->is_demangled],
@@ -33,6 +38,8 @@ static void index_patterns(struct matcher *matcher) {
         if (!*slot || !pattern->is_local)
             *slot = pattern;
     }
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        matcher->glob_sets[i] = glob_set_of(matcher->arena, &texts[i]);
 }
 
 /* Between patterns of one kind, a global one wins. */
@@ -41,7 +48,20 @@ static void weigh(struct verdict *verdict, enum pattern_kind kind, bool is_local
         *verdict = (struct verdict){kind, is_local};
 }
 
-static struct verdict match(const struct matcher *matcher, const char *name) {
+static void weigh_globs(struct matcher *matcher, bool is_demangled, const char *name,
+                        struct verdict *verdict) {
+    id_vector *candidates = &matcher->candidates;
+    candidates->count = 0;
+    glob_set_candidates(matcher->arena, &matcher->glob_sets[is_demangled], name, candidates);
+    for (size_t i = 0; i < candidates->count; i++) {
+        const struct version_pattern *pattern =
+            matcher->globs[is_demangled].items[candidates->items[i]];
+        if (fnmatch(pattern->text, name, 0) == 0)
+            weigh(verdict, pattern->kind, pattern->is_local);
+    }
+}
+
+static struct verdict match(struct matcher *matcher, const char *name) {
     const char *spellings[] = {name, matcher->demangles ? demangle(matcher->arena, name) : name};
     struct verdict verdict = {PATTERN_NONE, false};
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
@@ -52,16 +72,13 @@ static struct verdict match(const struct matcher *matcher, const char *name) {
             weigh(&verdict, PATTERN_EXACT, pattern->is_local);
         }
     }
-    for (size_t i = 0; i < matcher->globs.count && verdict.kind != PATTERN_EXACT; i++) {
-        const struct version_pattern *pattern = matcher->globs.items[i];
-        if (fnmatch(pattern->text, spellings[pattern->is_demangled], 0) == 0)
-            weigh(&verdict, pattern->kind, pattern->is_local);
-    }
+    for (size_t i = 0; i < COUNT_OF(spellings) && verdict.kind != PATTERN_EXACT; i++)
+        weigh_globs(matcher, i, spellings[i], &verdict);
     return verdict;
 }
 
 /* A script that exports a kernel means its descriptor too, without which it cannot be launched. */
-static bool is_kernel_made_local(const struct matcher *matcher, const char *name) {
+static bool is_kernel_made_local(struct matcher *matcher, const char *name) {
     struct verdict verdict =
         match(matcher, arena_format(matcher->arena, "%s" AMDGPU_DESCRIPTOR_SUFFIX, name));
     struct verdict kernel = verdict.is_local ? match(matcher, name) : verdict;

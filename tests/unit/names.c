@@ -1,9 +1,12 @@
 /* Demangling, finding symbols by name, and short names. */
 #include "harness/unit.h"
 
+#include "names/glob_set.h"
 #include "names/names.h"
 #include "names/outline.h"
 #include "support/buffer.h"
+
+#include <fnmatch.h>
 
 #define SCALE "_ZN2ns5scaleIfEEvPT_"
 
@@ -136,6 +139,59 @@ static void many_globs_try_few_symbols_each(void) {
     CU_ASSERT_EQUAL(name_index_match(test_arena, &index, "*").count, COUNT);
 }
 
+static bool is_among(const id_vector *numbers, uint32_t number) {
+    for (size_t i = 0; i < numbers->count; i++)
+        if (numbers->items[i] == number)
+            return true;
+    return false;
+}
+
+static void a_name_tries_few_of_many_globs(void) {
+    enum { COUNT = 5000 };
+    string_vector globs = {0};
+    for (int i = 0; i < COUNT; i++)
+        VECTOR_PUSH(test_arena, &globs,
+                    arena_format(test_arena, i % 2 ? "_ZN5space*k%dE*" : "[_a]ZN5sp?ce6k%dEPi", i));
+    struct glob_set set = glob_set_of(test_arena, &globs);
+    size_t tried = 0;
+    for (uint32_t i = 0; i < COUNT; i++) {
+        id_vector candidates = {0};
+        glob_set_candidates(test_arena, &set, arena_format(test_arena, "_ZN5space6k%uEPi", i),
+                            &candidates);
+        CU_ASSERT(is_among(&candidates, i));
+        tried += candidates.count;
+    }
+    CU_ASSERT(tried < (size_t)COUNT * 10);
+}
+
+static const char *text_numbered(unsigned number, const char *alphabet) {
+    struct buffer text = {.arena = test_arena};
+    for (; number; number = (number - 1) / (unsigned)strlen(alphabet))
+        buffer_append(&text, &alphabet[(number - 1) % strlen(alphabet)], 1);
+    return buffer_string(&text);
+}
+
+/* All globs of up to five characters on all names of up to two, as the C library matches them. */
+static void a_glob_that_matches_is_a_candidate(void) {
+    enum { GLOBS = 37448, NAMES = 42 };
+    string_vector globs = {0};
+    for (unsigned i = 1; i <= GLOBS; i++)
+        VECTOR_PUSH(test_arena, &globs, text_numbered(i, "ab*?[]!\\"));
+    struct glob_set set = glob_set_of(test_arena, &globs);
+    size_t missed = 0;
+    for (unsigned n = 1; n <= NAMES; n++) {
+        const char *name = text_numbered(n, "ab[]!\\");
+        id_vector candidates = {0};
+        glob_set_candidates(test_arena, &set, name, &candidates);
+        bool *is_tried = ARENA_ARRAY(test_arena, bool, GLOBS);
+        for (size_t i = 0; i < candidates.count; i++)
+            is_tried[candidates.items[i]] = true;
+        for (size_t i = 0; i < GLOBS; i++)
+            missed += !is_tried[i] && fnmatch(globs.items[i], name, 0) == 0;
+    }
+    CU_ASSERT_EQUAL(missed, 0);
+}
+
 static void names_cannot_steer_a_terminal(void) {
     CU_ASSERT_STRING_EQUAL(printable(test_arena, "a\x1b[2J\n\xc3\xa9\xff\xc2\x9b"),
                            "a?[2J?\xc3\xa9\x3f\x3f\x3f");
@@ -146,4 +202,5 @@ UNIT_TESTS(TEST(only_mangled_names_change), TEST(a_name_that_explodes_stays_mang
            TEST(a_name_matches_in_any_spelling), TEST(a_hash_of_any_form_is_set_apart),
            TEST(the_plain_name_matches_where_the_demangler_fails),
            TEST(outlines_keep_their_brackets_balanced), TEST(a_short_name_finds_its_symbol_alone),
-           TEST(many_globs_try_few_symbols_each), TEST(names_cannot_steer_a_terminal));
+           TEST(many_globs_try_few_symbols_each), TEST(a_name_tries_few_of_many_globs),
+           TEST(a_glob_that_matches_is_a_candidate), TEST(names_cannot_steer_a_terminal));
