@@ -1,8 +1,7 @@
+#include "format/compression.h"
 #include "format/elf_file.h"
 
 #include <inttypes.h>
-#include <zlib.h>
-#include <zstd.h>
 
 enum { COMPRESSED_WITH_ZLIB = 1, COMPRESSED_WITH_ZSTD = 2 };
 
@@ -11,10 +10,8 @@ enum { MAX_RATIO = 1000, ALWAYS_ALLOWED_SIZE = 1 << 20 };
 
 static bool expand(uint32_t method, struct bytes stream, uint8_t *plain, size_t size) {
     if (method == COMPRESSED_WITH_ZSTD)
-        return ZSTD_decompress(plain, size, stream.data, stream.size) == size;
-    uLongf written = size;
-    return method == COMPRESSED_WITH_ZLIB &&
-           uncompress(plain, &written, stream.data, stream.size) == Z_OK && written == size;
+        return expand_stream(METHOD_ZSTD, stream, plain, size);
+    return method == COMPRESSED_WITH_ZLIB && expand_stream(METHOD_ZLIB, stream, plain, size);
 }
 
 bool elf_expand_section(struct job *job, const struct elf_file *file, struct elf_section *section) {

@@ -1,8 +1,6 @@
 #include "offload/expansion.h"
 
 #include <inttypes.h>
-#include <zlib.h>
-#include <zstd.h>
 
 struct expansion expansion_for_input(uint64_t size) {
     return (struct expansion){.limit =
@@ -18,12 +16,4 @@ bool expansion_take(struct job *job, const char *name, const char *what, uint64_
                          name, what, size, expansion->limit);
     expansion->used += size;
     return true;
-}
-
-bool expand_stream(unsigned method, struct bytes stream, uint8_t *plain, size_t size) {
-    if (method == METHOD_ZSTD)
-        return ZSTD_decompress(plain, size, stream.data, stream.size) == size;
-    uLongf written = size;
-    return method == METHOD_ZLIB && uncompress(plain, &written, stream.data, stream.size) == Z_OK &&
-           written == size;
 }

@@ -2,6 +2,7 @@
 #ifndef OFFLOAD_EXPANSION_H
 #define OFFLOAD_EXPANSION_H
 
+#include "format/compression.h"
 #include "support/job.h"
 
 /* The compressed parts of one input may together grow to FREE_EXPANSION plus MAX_EXPANSION_RATIO
@@ -19,11 +20,5 @@ struct expansion expansion_for_input(uint64_t size);
 /* Counts `size` more bytes against the limit. `name` and `what` are for the error. */
 bool expansion_take(struct job *job, const char *name, const char *what, uint64_t size,
                     struct expansion *expansion);
-
-/* The numbers are those in a compressed bundle. */
-enum compression_method { METHOD_ZLIB = 0, METHOD_ZSTD = 1 };
-
-/* Whether the stream has exactly filled `plain`. */
-bool expand_stream(unsigned method, struct bytes stream, uint8_t *plain, size_t size);
 
 #endif
