@@ -85,9 +85,9 @@ bool option_reject(struct job *job, struct option_table table, const char *word)
     size_t length = strcspn(name, "=");
     const struct option_spec *near = nearest(table, bytes_of(name, length));
     if (!near)
-        return job_error(job, "unknown option '%s'; --help lists the options", word);
-    return job_error(job, "unknown option '%s'; did you mean '--%s%s'?", word, near->name,
-                     near->arity == OPTION_FLAG ? "" : name + length);
+        return job_error(job, "unknown option '%s'; --help lists the options", job_path(job, word));
+    return job_error(job, "unknown option '%s'; did you mean '--%s%s'?", job_path(job, word),
+                     near->name, near->arity == OPTION_FLAG ? "" : name + length);
 }
 
 /* Multiplies `number` by a unit of K, M or G, each 1024 times the last. */

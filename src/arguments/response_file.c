@@ -65,7 +65,7 @@ bool response_split(struct job *job, const char *name, struct bytes content, str
         return job_error(job,
                          "%s: a response file is UTF-8 text, but this one has NUL bytes; "
                          "if it is UTF-16, save it as UTF-8",
-                         name);
+                         job_path(job, name));
     struct scanner scanner = {content, bytes_start_with(content, UTF8_MARK) ? 3 : 0, 1};
     struct buffer word = {.arena = job->arena};
     while (!at_end(&scanner)) {
@@ -78,7 +78,8 @@ bool response_split(struct job *job, const char *name, struct bytes content, str
         word.size = 0;
         uint8_t open = scan_word(&scanner, &word, &quoted);
         if (open)
-            return job_error(job, "%s:%zu: the quote %c is never closed", name, line, open);
+            return job_error(job, "%s:%zu: the quote %c is never closed", job_path(job, name), line,
+                             open);
         if (word.size || quoted)
             VECTOR_PUSH(job->arena, words, arena_copy(job->arena, word.data, word.size));
     }
@@ -88,6 +89,7 @@ bool response_split(struct job *job, const char *name, struct bytes content, str
 struct expansion {
     struct job *job;
     string_vector *words;
+    string_vector *paths;
     size_t files;
     size_t bytes;
 };
@@ -101,16 +103,18 @@ static bool expand_word(struct expansion *expansion, const char *word, unsigned 
     const char *path = word + 1;
     if (depth == RESPONSE_MAX_DEPTH)
         return job_error(job, "%s: response files nest more than %d deep; does one name itself?",
-                         path, RESPONSE_MAX_DEPTH);
+                         job_path(job, path), RESPONSE_MAX_DEPTH);
     if (++expansion->files > RESPONSE_MAX_FILES)
-        return job_error(job, "%s: more than %d response files", path, RESPONSE_MAX_FILES);
+        return job_error(job, "%s: more than %d response files", job_path(job, path),
+                         RESPONSE_MAX_FILES);
     const struct input_file *file = input_file_open(job, path);
     if (!file)
         return false;
+    VECTOR_PUSH(job->arena, expansion->paths, path);
     expansion->bytes += file->content.size;
     if (expansion->bytes > RESPONSE_MAX_BYTES)
-        return job_error(job, "%s: response files hold more than the limit of %d MiB", path,
-                         RESPONSE_MAX_BYTES >> 20);
+        return job_error(job, "%s: response files hold more than the limit of %d MiB",
+                         job_path(job, path), RESPONSE_MAX_BYTES >> 20);
     string_vector inner = {0};
     if (!response_split(job, path, file->content, &inner))
         return false;
@@ -122,7 +126,12 @@ static bool expand_word(struct expansion *expansion, const char *word, unsigned 
 
 bool response_expand(struct job *job, size_t count, const char *const *arguments,
                      string_vector *words) {
-    struct expansion expansion = {.job = job, .words = words};
+    return response_expand_and_list(job, count, arguments, words, &(string_vector){0});
+}
+
+bool response_expand_and_list(struct job *job, size_t count, const char *const *arguments,
+                              string_vector *words, string_vector *paths) {
+    struct expansion expansion = {.job = job, .words = words, .paths = paths};
     for (size_t i = 0; i < count; i++)
         if (!expand_word(&expansion, arena_copy(job->arena, arguments[i], strlen(arguments[i])), 0))
             return false;

@@ -15,6 +15,10 @@ enum {
 bool response_expand(struct job *job, size_t count, const char *const *arguments,
                      string_vector *words);
 
+/* The same, and appends each FILE to `paths`. */
+bool response_expand_and_list(struct job *job, size_t count, const char *const *arguments,
+                              string_vector *words, string_vector *paths);
+
 /* Appends the words of the file `name`, which holds `content`. Leaves @FILE words as they are. */
 bool response_split(struct job *job, const char *name, struct bytes content, string_vector *words);
 

@@ -11,20 +11,26 @@ struct destination {
     const char *target;
 };
 
+static bool check_input(struct job *job, const struct destination *destination, const char *input) {
+    const char *target = output_file_target(job->arena, input);
+    return !target || strcmp(target, destination->target) != 0 ||
+           job_error(job, "%s %s would replace the input %s", destination->option,
+                     job_path(job, destination->path), job_path(job, input));
+}
+
+/* `others` are the paths of files that are read for an option. */
 static bool check_inputs(struct job *job, const struct destination *destination,
-                         const input_file_vector *inputs) {
+                         const input_file_vector *inputs, const string_vector *others) {
     struct stat status;
     if (stat(destination->target, &status) != 0)
         return true;
-    for (size_t i = 0; i < inputs->count; i++) {
-        const struct input_file *input = inputs->items[i];
-        const char *target = input->content.size == (size_t)status.st_size
-                                 ? output_file_target(job->arena, input->path)
-                                 : NULL;
-        if (target && strcmp(target, destination->target) == 0)
-            return job_error(job, "%s %s would replace the input %s", destination->option,
-                             destination->path, input->path);
-    }
+    for (size_t i = 0; i < inputs->count; i++)
+        if (inputs->items[i]->content.size == (size_t)status.st_size &&
+            !check_input(job, destination, inputs->items[i]->path))
+            return false;
+    for (size_t i = 0; i < others->count; i++)
+        if (!check_input(job, destination, others->items[i]))
+            return false;
     return true;
 }
 
@@ -37,7 +43,7 @@ static bool check_report(struct job *job, const struct destination *report) {
     arena_release(scratch.arena);
     return kind == FILE_EMPTY || kind == FILE_UNKNOWN ||
            job_error(job, "%s would replace %s, which holds code; name another file for it",
-                     report->option, report->path);
+                     report->option, job_path(job, report->path));
 }
 
 bool check_destinations(struct job *job, const struct link_options *options, bool to_memory,
@@ -54,6 +60,8 @@ bool check_destinations(struct job *job, const struct link_options *options, boo
         {"--time-trace", .path = time_trace_path(job->arena, options->output.path, report)},
         {"--opt-remarks-filename", .path = options->lto.remarks_file},
     };
+    string_vector others = files_named_by_options(job->arena, &options->lto.codegen);
+    strings_append(job->arena, &others, options->response_files);
     for (size_t i = 0; i < COUNT_OF(all); i++) {
         all[i].target = all[i].path ? output_file_target(job->arena, all[i].path) : NULL;
         if (!all[i].target)
@@ -61,8 +69,8 @@ bool check_destinations(struct job *job, const struct link_options *options, boo
         for (size_t earlier = 0; earlier < i; earlier++)
             if (all[earlier].target && strcmp(all[earlier].target, all[i].target) == 0)
                 return job_error(job, "%s and %s would both write %s", all[earlier].option,
-                                 all[i].option, all[i].path);
-        if (!check_inputs(job, &all[i], inputs) || (i > 0 && !check_report(job, &all[i])))
+                                 all[i].option, job_path(job, all[i].path));
+        if (!check_inputs(job, &all[i], inputs, &others) || (i > 0 && !check_report(job, &all[i])))
             return false;
     }
     return true;

@@ -333,7 +333,7 @@ static bool is_foreign(const struct option_use *use) {
 bool link_options_parse(struct job *job, struct link_options *options, size_t count,
                         const char *const *arguments) {
     string_vector words = {0};
-    if (!response_expand(job, count, arguments, &words))
+    if (!response_expand_and_list(job, count, arguments, &words, &options->response_files))
         return false;
     struct option_table table = link_option_table();
     struct option_use use;

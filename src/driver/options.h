@@ -26,6 +26,7 @@ struct link_options {
     bool keeps_generator_notice; /* for a caller that runs several links, and gives it once */
 
     /* The state of the command line so far. */
+    string_vector response_files;
     bool whole_archive; /* these two are for the inputs that follow */
     bool lazy;
     id_vector saved_states; /* of `whole_archive`, by --push-state */

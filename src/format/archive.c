@@ -13,8 +13,8 @@ struct entry {
 
 static bool damaged(struct job *job, const struct archive *archive, uint64_t offset,
                     const char *cause) {
-    return job_error(job, "%s: damaged archive: %s at offset %" PRIu64, archive->path, cause,
-                     offset);
+    return job_error(job, "%s: damaged archive: %s at offset %" PRIu64,
+                     job_path(job, archive->path), cause, offset);
 }
 
 static struct bytes without_trailing(struct bytes text, uint8_t padding) {
@@ -167,7 +167,8 @@ bool archive_load_member(struct job *job, const struct archive *archive,
     if (path[0] != '/' && strchr(archive->path, '/'))
         path = arena_format(job->arena, "%s/%s", path_folder(job->arena, archive->path), path);
     if (!is_regular_file(path))
-        return job_error(job, "%s: the thin archive's member %s is missing", archive->path, path);
+        return job_error(job, "%s: the thin archive's member %s is missing",
+                         job_path(job, archive->path), job_path(job, path));
     member->file = input_file_open(job, path);
     if (member->file)
         member->content = member->file->content;

@@ -24,7 +24,8 @@ static const char *find_library(struct job *job, const struct input_options *opt
     const char *file = name[0] == ':' ? name + 1 : arena_format(job->arena, "lib%s.a", name);
     const char *path = find_in_folders(job->arena, options, file);
     if (!path)
-        job_error(job, "cannot find library -l%s: no folder given with -L holds %s", name, file);
+        job_error(job, "cannot find library -l%s: no folder given with -L holds %s",
+                  job_path(job, name), job_path(job, file));
     return path;
 }
 
@@ -37,7 +38,7 @@ void report_empty_input(struct job *job, const struct input_options *options, co
     if (!options->allows_empty_files)
         job_error(job,
                   "%s is empty, as after a crash or on a full disk; remove it and build it again",
-                  name);
+                  job_path(job, name));
 }
 
 static void load_input(struct job *job, struct input *input) {
@@ -76,7 +77,7 @@ const struct input *open_dependent_library(struct job *job, const struct input_o
         job_warning(job,
                     "%s names the library '%s', but no folder given with -L holds it; "
                     "--no-dependent-libraries ignores such names",
-                    user, name);
+                    user, job_path(job, name));
         return NULL;
     }
     struct input *input = ARENA_NEW(job->arena, struct input);

@@ -127,7 +127,8 @@ static bool read_node(struct parser *parser) {
 
 bool version_script_read(struct job *job, const struct input_file *file,
                          version_pattern_vector *patterns) {
-    struct parser parser = {job, file->path, script_start(file->content, "{};:,#"), patterns};
+    struct parser parser = {job, job_path(job, file->path), script_start(file->content, "{};:,#"),
+                            patterns};
     do {
         if (!read_node(&parser))
             return false;

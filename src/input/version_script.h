@@ -14,7 +14,7 @@ struct version_pattern {
     enum pattern_kind kind;
     bool is_local;
     bool is_demangled; /* it is in an extern "C++" block */
-    const char *path;
+    const char *path;  /* for messages */
     size_t line;
 };
 

@@ -67,5 +67,6 @@ static const char *describe(struct job *job, const char *name, struct bytes cont
 }
 
 void report_wrong_input(struct job *job, const char *name, struct bytes content) {
+    name = job_path(job, name);
     job_error(job, "%s is %s", name, describe(job, name, content));
 }

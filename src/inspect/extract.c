@@ -14,7 +14,7 @@ static bool make_folders(struct job *job, const char *folder) {
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         if (mkdir(path, S_IRWXU | S_IRWXG | S_IRWXO) != 0 && errno != EEXIST)
-            return job_error(job, "cannot make the folder %s: %s", path, strerror(errno));
+            return job_cannot(job, "make the folder", path, errno);
         *slash = '/';
     }
     return true;

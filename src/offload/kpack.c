@@ -246,7 +246,8 @@ bool kpack_follow(struct job *job, const char *path, struct bytes reference,
     const msgpack_object *library = field(root, "kernel_name", MSGPACK_OBJECT_STR);
     const msgpack_object *places = field(root, "kpack_search_paths", MSGPACK_OBJECT_ARRAY);
     if (!library || !places || places->via.array.size == 0)
-        return job_error(job, "%s: its section " KPACK_REFERENCE_SECTION " is damaged", path);
+        return job_error(job, "%s: its section " KPACK_REFERENCE_SECTION " is damaged",
+                         job_path(job, path));
     struct reader reader = {job, .library = string_of(arena, library), .entries = entries};
     struct buffer tried = {.arena = arena};
     struct map seen = {0};
@@ -259,6 +260,7 @@ bool kpack_follow(struct job *job, const char *path, struct bytes reference,
             return false;
     }
     return entries->count > before ||
-           job_error(job, "%s: its code has been moved to kpack archives, but %s %s", path,
-                     seen.count ? "is not in" : "none is installed as", buffer_string(&tried));
+           job_error(job, "%s: its code has been moved to kpack archives, but %s %s",
+                     job_path(job, path), seen.count ? "is not in" : "none is installed as",
+                     buffer_string(&tried));
 }

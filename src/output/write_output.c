@@ -132,7 +132,7 @@ static void write_build_id(struct job *job, const struct writer *writer, size_t 
 static void check_unchanged(struct job *job, void *shared, size_t index) {
     const struct input_file *file = ((const input_file_vector *)shared)->items[index];
     if (input_file_changed(file))
-        job_error(job, "%s changed during the link", file->path);
+        job_error(job, "%s changed during the link", job_path(job, file->path));
 }
 
 bool check_inputs_unchanged(struct job *job, const input_file_vector *inputs) {

@@ -56,7 +56,8 @@ static void unmap(void *file) {
 }
 
 static bool too_large(struct job *job, const char *path, uint64_t limit) {
-    return job_error(job, "%s: larger than the limit of %" PRIu64 " GiB", path, limit >> 30);
+    return job_error(job, "%s: larger than the limit of %" PRIu64 " GiB", job_path(job, path),
+                     limit >> 30);
 }
 
 static bool read_to_end(struct job *job, struct input_file *file, int descriptor, size_t expected) {
@@ -68,7 +69,7 @@ static bool read_to_end(struct job *job, struct input_file *file, int descriptor
         if (count < 0 && errno == EINTR)
             continue;
         if (count < 0)
-            return job_error(job, "cannot read %s: %s", file->path, strerror(errno));
+            return job_cannot(job, "read", file->path, errno);
         content.count += (size_t)count;
         if (count == 0 || content.count == expected)
             break;
@@ -83,7 +84,7 @@ static bool read_to_end(struct job *job, struct input_file *file, int descriptor
 static bool load(struct job *job, struct input_file *file, int descriptor) {
     struct stat status;
     if (descriptor < 0 || fstat(descriptor, &status) != 0)
-        return job_error(job, "cannot open %s: %s", file->path, strerror(errno));
+        return job_cannot(job, "open", file->path, errno);
     size_t size = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
     if (size > INPUT_FILE_MAX_SIZE)
         return too_large(job, file->path, INPUT_FILE_MAX_SIZE);

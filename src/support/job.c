@@ -2,6 +2,12 @@
 
 #include "support/crew.h"
 #include "support/printable.h"
+#include "system/ulimit.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#define OUT_OF_MEMORY "out of memory"
 
 struct run {
     bool (*body)(void *);
@@ -14,6 +20,12 @@ static void run_body(void *argument) {
     run->succeeded = run->body(run->argument);
 }
 
+static void report_exhaustion(struct job *job) {
+    char text[sizeof OUT_OF_MEMORY + sizeof(struct limit_note)];
+    (void)snprintf(text, sizeof text, OUT_OF_MEMORY "%s", limits_behind_errno(ENOMEM).text);
+    job_message(job, OBJLINK_ERROR, text);
+}
+
 bool job_run(struct job *job, bool (*body)(void *), void *argument) {
     struct run run = {body, argument, false};
     struct crew crew = EMPTY_CREW;
@@ -23,7 +35,7 @@ bool job_run(struct job *job, bool (*body)(void *), void *argument) {
     job->crew = outer;
     crew_dismiss(&crew);
     if (!finished)
-        job_message(job, OBJLINK_ERROR, "out of memory");
+        report_exhaustion(job);
     return run.succeeded;
 }
 
@@ -47,4 +59,17 @@ void job_report(struct job *job, enum objlink_message_kind kind, const char *for
     const char *text = arena_vformat(job->arena, format, arguments);
     va_end(arguments);
     job_message(job, kind, text);
+}
+
+const char *job_path(const struct job *job, const char *path) {
+    return printable_name(job->arena, path);
+}
+
+const char *describe_fault(struct arena *arena, int fault) {
+    return arena_format(arena, "%s%s", strerror(fault), limits_behind_errno(fault).text);
+}
+
+void job_report_fault(struct job *job, const char *action, const char *path, int fault) {
+    job_report(job, OBJLINK_ERROR, "cannot %s %s: %s", action, job_path(job, path),
+               describe_fault(job->arena, fault));
 }

@@ -47,6 +47,18 @@ void job_report(struct job *job, enum objlink_message_kind kind, const char *for
 #define job_warning(job, ...) job_report(job, OBJLINK_WARNING, __VA_ARGS__)
 #define job_print(job, ...) job_report(job, OBJLINK_OUTPUT, __VA_ARGS__)
 
+/* A path as a message quotes it. A line break in it would look like the start of another message.
+ */
+const char *job_path(const struct job *job, const char *path);
+
+/* Reports "cannot ACTION PATH: ...", for the errno `fault`, and is false. */
+#define job_cannot(job, action, path, fault)                                                       \
+    (job_report_fault(job, action, path, fault), job_failure())
+void job_report_fault(struct job *job, const char *action, const char *path, int fault);
+
+/* What the errno means, and the limits of ulimit that can cause it. */
+const char *describe_fault(struct arena *arena, int fault);
+
 /* A warning that --fatal-warnings leaves alone, since the toolchain's own link would not give it.
  */
 static inline void job_notice(struct job *job, const char *text) {

@@ -31,7 +31,7 @@ struct output_file {
 };
 
 static bool cannot_write(struct job *job, const struct output_file *file) {
-    return job_error(job, "cannot write %s: %s", file->path, strerror(errno));
+    return job_cannot(job, "write", file->path, errno);
 }
 
 static void discard(void *resource) {
@@ -194,8 +194,7 @@ bool output_file_read(struct job *job, const struct output_file *file, struct by
     for (uint64_t done = 0; done < file->size && !file->held;) {
         ssize_t count = pread(file->descriptor, data + done, file->size - done, (off_t)done);
         if (count == 0 || (count < 0 && errno != EINTR))
-            return job_error(job, "cannot read %s back: %s", file->path,
-                             strerror(count ? errno : EIO));
+            return job_cannot(job, "read back", file->path, count ? errno : EIO);
         done += count < 0 ? 0 : (uint64_t)count;
     }
     *content = bytes_of(data, file->size);

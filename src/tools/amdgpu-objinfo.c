@@ -48,11 +48,11 @@ static void read_files(struct job *job, const char *const *paths, size_t count,
             inventory->objects_found == earlier)
             VECTOR_PUSH(job->arena, &without_code, paths[i]);
         if (file && input_file_changed(file))
-            job_report(job, OBJLINK_ERROR, "%s changed while it was read", paths[i]);
+            job_report(job, OBJLINK_ERROR, "%s changed while it was read", job_path(job, paths[i]));
     }
     for (size_t i = 0; i < without_code.count; i++)
         job_report(job, inventory->objects_found ? OBJLINK_WARNING : OBJLINK_ERROR,
-                   "%s: holds no code for an AMD GPU", without_code.items[i]);
+                   "%s: holds no code for an AMD GPU", job_path(job, without_code.items[i]));
 }
 
 static bool check_machine_code(struct job *job, const struct inventory *inventory) {
@@ -68,11 +68,11 @@ static bool check_machine_code(struct job *job, const struct inventory *inventor
         return job_error(job,
                          "%s: holds only SPIR-V, which has no figures, since the runtime compiles "
                          "it for the GPU at hand; see it with --images and --extract",
-                         path);
+                         job_path(job, path));
     return job_error(job,
                      "%s: holds only bitcode, which has no figures until it is compiled; give the "
                      "linked program, or see the bitcode with --images and --extract",
-                     path);
+                     job_path(job, path));
 }
 
 static bool compare(struct command *command) {

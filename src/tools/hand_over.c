@@ -75,7 +75,7 @@ static bool become_lld(void *argument) {
         return false;
     if (setenv(GUARD_VARIABLE, "1", 1) == 0)
         execv(lld, (char *const *)line.items);
-    return job_error(job, "cannot run %s: %s", lld, strerror(errno));
+    return job_cannot(job, "run", lld, errno);
 }
 
 void hand_over_to_lld(const struct refusal *refusal, bool quietly, size_t count,

@@ -44,7 +44,7 @@ static bool open_sources(struct objlink_verifier *verifier) {
         const struct input_file *file = source->is_path ? input_file_open(job, source->name) : NULL;
         size_t first = verifier->modules.count;
         if (file || !source->is_path)
-            open_modules(job, source->name, file ? file->content : source->content,
+            open_modules(job, job_path(job, source->name), file ? file->content : source->content,
                          &verifier->modules);
         for (size_t j = first; j < verifier->modules.count; j++) {
             verifier->modules.items[j]->source = file;

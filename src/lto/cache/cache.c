@@ -4,7 +4,6 @@
 #include "lto/cache/trim.h"
 #include "lto/cache/usage.h"
 #include "support/folder.h"
-#include "system/ulimit.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -204,7 +203,7 @@ void cache_close(struct job *job, struct cache *cache) {
     arena_release(scratch);
     int fault = atomic_exchange(&cache->activity->fault, 0);
     if (fault)
-        job_notice(job, arena_format(
-                            job->arena, "compiled bitcode is not cached: cannot write to %s: %s%s",
-                            cache->folder, strerror(fault), limits_behind_errno(fault).text));
+        job_notice(
+            job, arena_format(job->arena, "compiled bitcode is not cached: cannot write to %s: %s",
+                              job_path(job, cache->folder), describe_fault(job->arena, fault)));
 }

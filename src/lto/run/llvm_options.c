@@ -5,12 +5,30 @@
 #include "support/input_file.h"
 
 /* A value may name a file that LLVM reads, such as a profile. */
-static bool add_meaning(struct compiler *compiler, const char *word) {
+static const char *file_named_by(const char *word) {
     const char *equals = strchr(word, '=');
     const char *value = word[0] == '-' ? equals ? equals + 1 : "" : word;
+    return is_regular_file(value) ? value : NULL;
+}
+
+string_vector files_named_by_options(struct arena *arena, const struct codegen_options *options) {
+    string_vector files = {0};
+    string_vector words = {0};
+    response_expand_and_list(&(struct job){.arena = arena}, options->llvm_options.count,
+                             options->llvm_options.items, &words, &files);
+    for (size_t i = 0; i < words.count; i++)
+        if (file_named_by(words.items[i]))
+            VECTOR_PUSH(arena, &files, file_named_by(words.items[i]));
+    if (options->libllvm)
+        VECTOR_PUSH(arena, &files, options->libllvm);
+    return files;
+}
+
+static bool add_meaning(struct compiler *compiler, const char *word) {
+    const char *path = file_named_by(word);
     struct hashed_file file = {0};
-    if (is_regular_file(value)) {
-        if (!hashed_file_read(compiler->job, value, &file))
+    if (path) {
+        if (!hashed_file_read(compiler->job, path, &file))
             return false;
         VECTOR_PUSH(compiler->job->arena, &compiler->named_files, file);
     }

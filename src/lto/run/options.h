@@ -20,4 +20,7 @@ struct codegen_options {
     const char *work_folder; /* NULL is the present one */
 };
 
+/* The files that are read for these options. */
+string_vector files_named_by_options(struct arena *arena, const struct codegen_options *options);
+
 #endif

@@ -2,7 +2,6 @@
 
 #include "lto/protocol/protocol.h"
 #include "system/spawn.h"
-#include "system/ulimit.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -18,8 +17,8 @@ struct bytes worker_program(void) {
 }
 
 static bool cannot_start(struct job *job, const char *how, int fault) {
-    return job_error(job, "cannot start a process for LLVM%s: %s%s", how, strerror(fault),
-                     limits_behind_errno(fault).text);
+    return job_error(job, "cannot start a process for LLVM%s: %s", how,
+                     describe_fault(job->arena, fault));
 }
 
 static int file_in_memory(const char *name) {

@@ -28,7 +28,7 @@ bool work_folder_make(const struct compiler *compiler, int *program, struct work
                      ? arena_format(job->arena, "%s/objlink-work-XXXXXX", absolute)
                      : NULL;
     if (!path || !mkdtemp(path))
-        return job_error(job, "cannot make a work folder in %s: %s", parent, strerror(errno));
+        return job_cannot(job, "make a work folder in", parent, errno);
     folder->path = path;
     folder->worker = arena_format(job->arena, "%s/" WORKER_NAME, path);
     return start_cleaner(job, program, folder) &&

@@ -300,7 +300,7 @@ bool wrapper_options_parse(struct job *job, size_t count, const char *const *arg
     *options = (struct wrapper_options){.host_triple = triple_of_this_machine(job->arena),
                                         .time_granularity = DEFAULT_GRANULARITY};
     string_vector words = {0};
-    if (!response_expand(job, count, arguments, &words))
+    if (!response_expand_and_list(job, count, arguments, &words, &options->response_files))
         return false;
     for (size_t at = 0; at < words.count;) {
         size_t first = at;

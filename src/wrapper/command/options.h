@@ -8,6 +8,7 @@
 struct wrapper_options {
     string_vector host_words;  /* every word that is not our option, in order */
     string_vector stock_words; /* all that the stock wrapper takes too, but for --device-linker */
+    string_vector response_files;
     const char *linker_path;
     const char *host_triple;
 

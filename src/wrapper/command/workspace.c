@@ -47,10 +47,6 @@ struct workspace {
     const char *earlier_output;
 };
 
-static const char *describe_fault(struct arena *arena, int fault) {
-    return arena_format(arena, "%s%s", strerror(fault), limits_behind_errno(fault).text);
-}
-
 /* A tool that we may not signal is left running, since it might never end. */
 static void stop_tool(pid_t id) {
     struct spawn_end end;
@@ -169,7 +165,7 @@ static bool make_folder(struct job *job, struct workspace *workspace) {
     workspace->has_folder = made;
     pthread_mutex_unlock(&workspace->lock);
     return made || job_error(job, "cannot make the temporary folder %s: %s; see TMPDIR",
-                             workspace->folder, strerror(fault));
+                             job_path(job, workspace->folder), describe_fault(job->arena, fault));
 }
 
 /* Names come from the inputs, and go into the options of tools that split at commas and colons. */
@@ -208,7 +204,7 @@ bool workspace_read(struct job *job, const struct workspace *workspace, const ch
     if (workspace->options->dry_run)
         return true;
     if (!is_regular_file(path))
-        return job_error(job, "%s did not write %s", writer, path);
+        return job_error(job, "%s did not write %s", writer, job_path(job, path));
     const struct input_file *file = input_file_open(job, path);
     if (file)
         *content = file->content;
@@ -304,7 +300,7 @@ int workspace_run(struct job *job, struct workspace *workspace, const string_vec
     if (fault == E2BIG)
         fault = start_with_response_file(job, workspace, command, tool);
     if (fault) {
-        job_error(job, "cannot run %s: %s", program, describe_fault(job->arena, fault));
+        job_cannot(job, "run", program, fault);
         return EXIT_FAILURE;
     }
     return report_end(job, program, wait_for_tool(workspace, tool));

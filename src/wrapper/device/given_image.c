@@ -48,7 +48,7 @@ static bool add_image(const struct given *given, struct bytes content) {
         if (!own_triple)
             return job_error(job,
                              "%s is not an ELF image of a known target; give --triple and --arch",
-                             given->path);
+                             job_path(job, given->path));
         if (!elf_read(job, given->path, content, &file) ||
             (!image.arch && !read_arch(job, &file, own_triple, &image.arch)))
             return false;
@@ -69,7 +69,8 @@ static bool add_file(const struct given *given, struct bytes content) {
     for (size_t i = 0; i < entries.count; i++)
         if (!entries.items[i].is_host && !add_image(given, entries.items[i].image.content))
             return false;
-    return given->images->count > before || job_error(given->job, "%s holds no image", given->path);
+    return given->images->count > before ||
+           job_error(given->job, "%s holds no image", job_path(given->job, given->path));
 }
 
 static bool add_value(struct given *given, const char *value) {
@@ -77,7 +78,7 @@ static bool add_value(struct given *given, const char *value) {
     given->kind = offload_kind_by_name(bytes_of(value, length));
     if (!value[length] || given->kind == OFFLOAD_NONE || given->kind == OFFLOAD_SYCL)
         return job_error(given->job, "expected hip=FILE, cuda=FILE or openmp=FILE, but got '%s'",
-                         value);
+                         job_path(given->job, value));
     given->path = value + length + 1;
     const struct input_file *file = input_file_open(given->job, given->path);
     return file && add_file(given, file->content);

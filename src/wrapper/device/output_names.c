@@ -44,6 +44,13 @@ static bool is_given_image(const string_vector *values, const struct stat *file)
     return false;
 }
 
+static bool is_response_file(const struct wrapper_options *options, const struct stat *file) {
+    for (size_t i = 0; i < options->response_files.count; i++)
+        if (is_same_file(options->response_files.items[i], file))
+            return true;
+    return false;
+}
+
 static bool is_input(const struct names *names, const struct stat *file) {
     const struct wrapper *wrapper = names->wrapper;
     for (size_t i = 0; i < wrapper->host.inputs.count; i++)
@@ -59,7 +66,8 @@ static bool is_input(const struct names *names, const struct stat *file) {
         if (stamps->items[i].status.st_dev == file->st_dev &&
             stamps->items[i].status.st_ino == file->st_ino)
             return true;
-    return is_given_image(&wrapper->options.override_images, file) ||
+    return is_response_file(&wrapper->options, file) ||
+           is_given_image(&wrapper->options.override_images, file) ||
            is_given_image(&wrapper->options.embed_images, file);
 }
 
@@ -71,7 +79,8 @@ static const char *target_of(const struct names *names, const char *path) {
 static void refuse_input(const struct names *names, const char *path) {
     struct stat status;
     if (target_of(names, path) && stat(path, &status) == 0 && is_input(names, &status))
-        job_error(names->job, "cannot write %s, which is an input of the link", path);
+        job_error(names->job, "cannot write %s, which is an input of the link",
+                  job_path(names->job, path));
 }
 
 /* Returns true if another link has claimed the file. */
@@ -85,8 +94,8 @@ static bool claim(struct names *names, const char *path, const struct device_lin
     if (earlier && earlier->link && earlier->link != link)
         return true;
     if (earlier)
-        return job_error(names->job, "cannot write %s, since another output goes to %s", path,
-                         earlier->path);
+        return job_error(names->job, "cannot write %s, since another output goes to %s",
+                         job_path(names->job, path), job_path(names->job, earlier->path));
     struct claim *added = *slot = ARENA_NEW(arena, struct claim);
     *added = (struct claim){path, link};
     return false;
@@ -121,8 +130,11 @@ const struct report_plan *check_output_names(struct job *job, const struct wrapp
                                              const device_link_vector *links) {
     const struct wrapper_options *options = &wrapper->options;
     struct names names = {job, wrapper, .files = files};
-    /* Whether the program may replace an input is for the host linker to say. */
-    if (options->fatbin_only || options->embed_images.count)
+    /* Whether the program may replace an input is for the host linker to say, but that never sees
+     * our response files. */
+    struct stat output;
+    if (options->fatbin_only || options->embed_images.count ||
+        (stat(wrapper->host.output, &output) == 0 && is_response_file(options, &output)))
         refuse_input(&names, wrapper->host.output);
     claim(&names, wrapper->host.output, NULL);
     const char *others[] = {wrapper->host.dependency_file, options->time_trace};
@@ -151,6 +163,6 @@ void rename_taken_reports(struct job *job, const struct link_task *task,
         job_warning(job,
                     "%s: the link for another target writes %s, so this one writes %s; {target} in "
                     "the name gives each a file",
-                    task->link->arch, path, own);
+                    task->link->arch, job_path(job, path), job_path(job, own));
     }
 }

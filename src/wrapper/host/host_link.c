@@ -115,5 +115,5 @@ void discard_host_output(struct job *job, const struct wrapper *wrapper, struct 
     if (!link.overwrites_input && !wrapper->options.dry_run &&
         is_regular_file(wrapper->host.output) &&
         output_file_target(job->arena, wrapper->host.output) && remove(wrapper->host.output) != 0)
-        job_error(job, "cannot remove the faulty %s: %s", wrapper->host.output, strerror(errno));
+        job_cannot(job, "remove the faulty", wrapper->host.output, errno);
 }

@@ -259,7 +259,7 @@ static void check_inputs_exist(struct job *job, const struct host_line *line) {
         const struct host_input *input = &line->inputs.items[i];
         if (input->form == INPUT_BY_PATH && is_named_like_code(bytes_of_string(input->name)) &&
             access(input->name, R_OK) != 0)
-            job_error(job, "cannot open %s: %s", input->name, strerror(errno));
+            job_cannot(job, "open", input->name, errno);
     }
 }
 
