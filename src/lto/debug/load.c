@@ -5,16 +5,28 @@ static struct text *legend_text(struct forest *forest, const struct part *part, 
     return text_for(forest, bytes_of_string(legend_string(&part->legend, offset)));
 }
 
+static const struct source_file *file_for(struct forest *forest, struct source_file wanted) {
+    size_t key_size = offsetof(struct source_file, identity);
+    struct source_file *file = map_find(&forest->files, bytes_of(&wanted, key_size));
+    if (file)
+        return file;
+    file = ARENA_NEW(forest->arena, struct source_file);
+    *file = wanted;
+    *map_slot(forest->arena, &forest->files, bytes_of(file, key_size)) = file;
+    wanted.directory =
+        *wanted.name->letters == '/' ? text_for(forest, bytes_of_string("")) : wanted.directory;
+    file->identity = wanted.directory == file->directory ? file : file_for(forest, wanted);
+    return file;
+}
+
 static void load_files(struct forest *forest, struct part *part) {
     part->files = ARENA_ARRAY(forest->arena, const struct source_file *, part->legend.files.count);
     for (size_t i = 0; i < part->legend.files.count; i++) {
         struct legend_file given = part->legend.files.items[i];
-        struct source_file *file = ARENA_NEW(forest->arena, struct source_file);
-        *file = (struct source_file){legend_text(forest, part, given.name),
-                                     legend_text(forest, part, given.directory),
-                                     legend_text(forest, part, given.checksum)};
-        void **slot = map_slot(forest->arena, &forest->files, bytes_of(file, sizeof *file));
-        part->files[i] = *slot = *slot ? *slot : file;
+        part->files[i] = file_for(
+            forest, (struct source_file){legend_text(forest, part, given.name),
+                                         legend_text(forest, part, given.directory),
+                                         .checksum = legend_text(forest, part, given.checksum)});
     }
 }
 

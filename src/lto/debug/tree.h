@@ -20,6 +20,7 @@ struct source_file {
     struct text *name;
     struct text *directory;
     struct text *checksum;
+    const struct source_file *identity; /* the same without a directory that its name ignores */
 };
 
 struct part {

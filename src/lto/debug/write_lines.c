@@ -4,7 +4,8 @@
 enum { INSTRUCTION_SIZE = 4, LINE_BASE = -5, LINE_RANGE = 14, OPCODE_BASE = 13 };
 
 uint32_t file_number(struct writer *writer, const struct source_file *file) {
-    uint32_t *place = id_map_slot(writer->arena, &writer->unit.file_places, (uintptr_t)file);
+    uint32_t *place =
+        id_map_slot(writer->arena, &writer->unit.file_places, (uintptr_t)file->identity);
     if (!*place) {
         VECTOR_PUSH(writer->arena, &writer->unit.files, file);
         *place = (uint32_t)writer->unit.files.count;

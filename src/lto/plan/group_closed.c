@@ -126,6 +126,15 @@ static uint32_t group_in_family(const struct partitioner *partitioner,
     return *group;
 }
 
+/* In instructions. A copy of an unoptimized function is never inlined, and nor are its small
+ * callees, so the code generator starts anew for each. */
+static uint64_t cost_in_family(const struct calls *calls, uint32_t id) {
+    enum { UNOPTIMIZED_COPY = 100 };
+    const struct entity *function = &calls->program->entities[id];
+    bool is_copied_whole = calls->of[id].kernels > 1 && has_flag(function, VALUE_UNOPTIMIZED);
+    return function->value->size + (is_copied_whole ? UNOPTIMIZED_COPY : 0);
+}
+
 static void group_costly_kernels(const struct partitioner *partitioner, ranked_vector kernels) {
     struct arena *arena = partitioner->arena;
     const struct calls *calls = partitioner->calls;
@@ -146,7 +155,7 @@ static void group_costly_kernels(const struct partitioner *partitioner, ranked_v
         uint32_t id = functions.items[i];
         struct family_of_kernels *family = &families[disjoint_sets_find(sets, id)];
         *(calls->of[id].kernels > 1 ? &family->shared_size : &family->own_size) +=
-            partitioner->program->entities[id].value->size;
+            cost_in_family(calls, id);
         family->shared_size = MAX(family->shared_size, 1);
     }
     for (size_t i = 0; i < kernels.count; i++) {
