@@ -11,6 +11,10 @@ enum { BACKEND_LEAST_RELEASE = 19 };
 /* The first release that has object linking. Earlier ones ignore the option without a word. */
 enum { BACKEND_OBJECT_LINKING_RELEASE = 23 };
 
+/* Its kernels do not pass the id by which a callee looks dynamic LDS up, and it makes a trap of LDS
+ * in the callees of a function behind a pointer. Its own full LTO does the same. */
+enum { BACKEND_LAST_RELEASE_WITH_LDS_FAULTS = 19 };
+
 /* The last release whose encoding of named barriers is known (amdgpu/kernel/barrier_checks.c). */
 enum { BACKEND_LAST_BARRIER_RELEASE = 23 };
 

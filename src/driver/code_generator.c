@@ -16,7 +16,7 @@ struct needs {
 static const char *cause_of_object_linking(struct arena *arena, const struct resolution *resolution,
                                            const struct lto_options *options, const char *need) {
     if (need)
-        return arena_format(arena, " for object linking (%s)", need);
+        return arena_format(arena, " (%s)", need);
     if (options->product != LTO_OBJECTS)
         return "";
     if (options->mode == LTO_UNITS)
