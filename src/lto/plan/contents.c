@@ -151,13 +151,15 @@ static void import_addressed(struct chooser *chooser) {
 }
 
 /* Dynamic LDS has no definition, so it must be aligned for the strictest of its users. */
-static void prefer_stricter_lds(struct chooser *chooser, uint64_t key, uint32_t id) {
+static void prefer_stricter_lds(struct chooser *chooser, struct entity_reference reference) {
     const struct entity *entities = chooser->program->entities;
-    uint32_t *declared =
-        &chooser->result.items.items[id_map_find(&chooser->result.others, key) - 1].entity;
-    if (has_flag(&entities[id], VALUE_LDS) &&
-        entities[id].value->alignment > entities[*declared].value->alignment)
-        *declared = id;
+    uint32_t id = referent(reference);
+    uint32_t place = item_for(chooser->program, &chooser->result, reference, false);
+    if (!has_flag(&entities[id], VALUE_LDS) || place >= chooser->result.items.count)
+        return;
+    struct content_item *declared = &chooser->result.items.items[place];
+    if (entities[id].value->alignment > entities[declared->entity].value->alignment)
+        declared->entity = id;
 }
 
 /* A private copy cannot stand for the address of a function that has a home elsewhere. */
@@ -165,19 +167,18 @@ static void declare(struct chooser *chooser, struct entity_reference reference) 
     uint32_t id = referent(reference);
     bool copy_serves = !reference.takes_address || chooser->plan->partition->is_internal[id] ||
                        !is_function(&chooser->program->entities[id]);
-    if (copy_serves && id_map_find(&chooser->result.copies, id))
-        return;
-    uint64_t key = key_of(chooser->program, reference);
-    add_item(chooser, key, id, CUT_DECLARE);
-    prefer_stricter_lds(chooser, key, id);
+    if (!(copy_serves && id_map_find(&chooser->result.copies, id)))
+        add_item(chooser, key_of(chooser->program, reference), id, CUT_DECLARE);
 }
 
 static void declare_the_rest(struct chooser *chooser) {
     const struct program *program = chooser->program;
     for (size_t item = 0, count = chooser->result.items.count; item < count; item++) {
         const struct entity *user = &program->entities[chooser->result.items.items[item].entity];
-        for (uint32_t i = 0; i < user->value->reference_count; i++)
+        for (uint32_t i = 0; i < user->value->reference_count; i++) {
             declare(chooser, reference_of(program, user, i));
+            prefer_stricter_lds(chooser, reference_of(program, user, i));
+        }
     }
     const struct partition *partition = chooser->plan->partition;
     bool holds_all = partition->structor_home == chooser->group;
