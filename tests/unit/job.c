@@ -44,7 +44,7 @@ static bool run_exhausting_loop(void *job) {
 static void a_task_without_memory_is_one_error(void) {
     test_job->threads = 4;
     CU_ASSERT_FALSE(job_run(test_job, run_exhausting_loop, test_job));
-    CU_ASSERT_STRING_EQUAL(test_messages(), "error: out of memory\n");
+    CU_ASSERT(starts_with(test_messages(), "error: out of memory")); /* a ulimit may follow */
 }
 
 struct meeting {
