@@ -2,7 +2,7 @@
 #ifndef AMDGPU_ABI_METADATA_VALUE_H
 #define AMDGPU_ABI_METADATA_VALUE_H
 
-#include "support/bytes.h"
+#include "support/buffer.h"
 
 #include <msgpack.h>
 
@@ -23,6 +23,17 @@ static inline msgpack_object number_value(uint64_t number) {
 
 static inline bool value_is(const msgpack_object *value, const char *text) {
     return bytes_equal(value_text(value), bytes_of_string(text));
+}
+
+/* The writer of a packer whose data is a struct buffer. */
+static inline int append_packed(void *buffer, const char *data, size_t size) {
+    buffer_append(buffer, data, size);
+    return 0;
+}
+
+static inline void pack_text(msgpack_packer *packer, struct bytes text) {
+    msgpack_pack_str(packer, text.size);
+    msgpack_pack_str_body(packer, text.data, text.size);
 }
 
 #endif

@@ -23,16 +23,6 @@ struct note {
     struct buffer tail; /* the rest of the map, and the other notes */
 };
 
-static int append_packed(void *buffer, const char *data, size_t size) {
-    buffer_append(buffer, data, size);
-    return 0;
-}
-
-static void pack_text(msgpack_packer *packer, struct bytes text) {
-    msgpack_pack_str(packer, text.size);
-    msgpack_pack_str_body(packer, text.data, text.size);
-}
-
 static void pack_patched_kernel(msgpack_packer *packer, struct buffer *scratch,
                                 const struct kernel_resources *kernel) {
     const struct objlink_kernel *given = &kernel->given;

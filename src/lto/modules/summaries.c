@@ -60,14 +60,6 @@ static bool ask(void *shared, size_t place, struct request *request) {
            attach_module(reading->compiler->job, module_at(reading, place), request);
 }
 
-static bool refuse(struct job *job, const struct lto_module *module, const struct reply *reply) {
-    if (!strstr(reply->log, "Expected a single module"))
-        return report_llvm_failure(job, module->name, reply);
-    return job_error(job,
-                     "%s holds several modules of bitcode; compile it with -fno-split-lto-unit",
-                     module->name);
-}
-
 static bool hear(void *shared, size_t place, size_t lane, const struct reply *reply) {
     struct reading *reading = shared;
     struct compiler *compiler = reading->compiler;
@@ -75,7 +67,7 @@ static bool hear(void *shared, size_t place, size_t lane, const struct reply *re
     uint32_t index = reading->indices.items[place];
     const struct lto_module *module = module_at(reading, place);
     if (!reply->succeeded)
-        return refuse(job, module, reply);
+        return report_llvm_failure(job, module->name, reply);
     struct message_reader output = {
         .rest = bytes_of(arena_copy(job->arena, reply->output.data, reply->output.size),
                          reply->output.size)};

@@ -10,16 +10,6 @@ const char *untag_name(struct arena *arena, const char *name, const void *unused
     return untag_placeholders(arena, name);
 }
 
-static int append_packed(void *buffer, const char *data, size_t size) {
-    buffer_append(buffer, data, size);
-    return 0;
-}
-
-static void pack_text(msgpack_packer *packer, struct bytes text) {
-    msgpack_pack_str(packer, text.size);
-    msgpack_pack_str_body(packer, text.data, text.size);
-}
-
 static void pack_kernel(struct arena *arena, msgpack_packer *packer, const msgpack_object_map *map,
                         name_editor *edit, const void *argument) {
     msgpack_pack_map(packer, map->size);
