@@ -97,7 +97,7 @@ class Image:
         text = re.sub(r"DW_OP_addrx? \w+", "DW_OP_addr", text)
         text = re.sub(r"(DW_OP_convert) \(\w+\)", r"\1", text)
         if name in ("low_pc", "high_pc", "ranges", "location", "call_return_pc", "call_pc"):
-            text = re.sub(r"0x\w{16}", lambda address: str(int(address[0], 16) - start), text)
+            text = re.sub(r"(?<!constu )0x\w{16}", lambda address: str(int(address[0], 16) - start), text)
         return " ".join(text.split())
 
     def describe(self, entry, start=0, without=()):

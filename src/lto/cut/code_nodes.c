@@ -5,7 +5,14 @@
 
 #include <inttypes.h>
 
-static uint32_t shared_node(struct cutter *cutter, const char *text) {
+#define SHAPE_FIELD "name: \"" SHAPE_NAME "\""
+
+__attribute__((format(printf, 2, 3))) static uint32_t shared_node(struct cutter *cutter,
+                                                                  const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = arena_vformat(cutter->arena, format, arguments);
+    va_end(arguments);
     uint32_t *number =
         id_map_slot(cutter->arena, &cutter->debug->stand_ins, hash_bytes(bytes_of_string(text)));
     if (!*number)
@@ -21,22 +28,26 @@ static bool only_renames(const struct node *type) {
            !has_word(tag, "reference");
 }
 
-/* The optimizer needs the size to split a variable, and the sign to widen it. */
+/* The optimizer needs the size to split a variable, and the sign to widen it. LLVM does not always
+ * look through a typedef for those, so a shape has one where the type does. */
 static uint32_t shape_of(struct cutter *cutter, struct node type) {
+    bool is_renamed = only_renames(&type);
     while (only_renames(&type))
         type = node_in(&type, "baseType");
     uint64_t size = number_in(field_of(&type, "size"));
     struct bytes encoding = field_of(&type, "encoding");
-    if (node_is(&type, "BasicType") && encoding.size)
-        return shared_node(cutter, arena_format(cutter->arena,
-                                                "!DIBasicType(name: \"" SHAPE_NAME
-                                                "\", size: %" PRIu64 ", encoding: %.*s)",
-                                                size, (int)encoding.size, encoding.data));
+    if (!node_is(&type, "BasicType") || !encoding.size)
+        return shared_node(cutter,
+                           "!DICompositeType(tag: DW_TAG_structure_type, " SHAPE_FIELD
+                           ", size: %" PRIu64 ", flags: DIFlagFwdDecl)",
+                           size);
+    uint32_t basic =
+        shared_node(cutter, "!DIBasicType(" SHAPE_FIELD ", size: %" PRIu64 ", encoding: %.*s)",
+                    size, (int)encoding.size, encoding.data);
+    if (!is_renamed)
+        return basic;
     return shared_node(
-        cutter, arena_format(cutter->arena,
-                             "!DICompositeType(tag: DW_TAG_structure_type, name: \"" SHAPE_NAME
-                             "\", size: %" PRIu64 ", flags: DIFlagFwdDecl)",
-                             size));
+        cutter, "!DIDerivedType(tag: DW_TAG_typedef, " SHAPE_FIELD ", baseType: !%u)", basic);
 }
 
 static uint32_t compile_unit(struct cutter *cutter) {
@@ -116,7 +127,7 @@ static void put_function_type(struct cutter *cutter) {
 
 /* A virtual call names a declaration, which only LLVM's extensions for call sites would use. */
 static void put_callee(struct cutter *cutter) {
-    buffer_puts(&cutter->text, "name: \"" SHAPE_NAME "\", spFlags: 0");
+    buffer_puts(&cutter->text, SHAPE_FIELD ", spFlags: 0");
     put_function_type(cutter);
 }
 
@@ -146,7 +157,7 @@ static void put_import(struct cutter *cutter, const struct node *import) {
     put_name(cutter, field_of(import, "name"), NAME_WITH_TYPE, &entity);
     put_fields(cutter, import, (const char *const[]){"tag", "scope", "file", NULL}, true);
     put_reference(cutter, "entity",
-                  shared_node(cutter, "!DINamespace(name: \"" SHAPE_NAME "\", scope: null)"));
+                  shared_node(cutter, "!DINamespace(" SHAPE_FIELD ", scope: null)"));
 }
 
 static void put_global_variable(struct cutter *cutter, const struct node *variable) {

@@ -18,7 +18,8 @@ static void learn_entity(struct forest *forest, const struct part *part,
     const struct attribute *odr_name = find_attribute(import, DW_AT_name);
     if (!target)
         return;
-    target->entry->odr_name = odr_name ? odr_name->text : NULL;
+    if (odr_name)
+        target->entry->odr_name = odr_name->text;
     target->entry->is_kept |= role_of(import) == NAME_OF_KEPT;
     target->entry->is_definition = role_of(import) == NAME_OF_FUNCTION;
     VECTOR_PUSH(forest->arena, &forest->entities, target->entry);

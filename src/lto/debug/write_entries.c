@@ -158,7 +158,7 @@ static void list_functions(struct writer *writer, const struct entry *scope) {
 /* Its name is still its file. */
 static void name_unit(struct writer *writer, struct entry *unit) {
     struct attribute *name = find_attribute(unit, DW_AT_name);
-    const struct source_file *file = name->file;
+    const struct source_file *file = writer->unit.file = name->file;
     file_number(writer, file);
     *name = (struct attribute){DW_AT_name, AS_TEXT, .text = file->name};
     if (*file->directory->letters)

@@ -40,8 +40,8 @@ static struct path path_of(struct writer *writer, struct path_table *table,
                            const struct source_file *file) {
     const char *name = file->name->letters;
     const char *slash = strrchr(name, '/');
-    bool is_own = file == writer->unit.files.items[0] && is_version_5(writer);
-    if (*file->directory->letters && file->directory != table->directories.items[0])
+    bool is_own = file == writer->unit.file && is_version_5(writer);
+    if (*file->directory->letters && file->directory != writer->unit.file->directory)
         return (struct path){file->name, directory_number(writer->arena, table, file->directory)};
     if (is_own || !slash || slash == name)
         return (struct path){file->name, 0};
@@ -54,7 +54,7 @@ static struct path_table list_paths(struct writer *writer) {
     size_t count = writer->unit.files.count;
     struct path_table table = {.paths = ARENA_ARRAY(writer->arena, struct path, count),
                                .has_checksums = true};
-    directory_number(writer->arena, &table, writer->unit.files.items[0]->directory);
+    directory_number(writer->arena, &table, writer->unit.file->directory);
     for (size_t i = 0; i < count; i++) {
         table.paths[i] = path_of(writer, &table, writer->unit.files.items[i]);
         table.has_checksums &=
@@ -187,7 +187,7 @@ static void put_row(struct buffer *out, const struct described_row *last,
 static const struct source_file *file_of_row(const struct writer *writer, const struct part *part,
                                              const struct described_row *row) {
     return row->file < part->legend.files.count ? part->files[row->file]
-                                                : writer->unit.files.items[0];
+                                                : writer->unit.file;
 }
 
 static void put_sequence(struct writer *writer, const struct entry *function) {

@@ -39,6 +39,7 @@ struct writer {
     /* Of the unit that is being written. */
     struct unit_output {
         struct entry *entry;
+        const struct source_file *file;
         VECTOR(const struct source_file *) files; /* its own comes first */
         struct id_map file_places;                /* by address, from 1 */
         entry_vector functions;

@@ -147,6 +147,7 @@ bool cut_pieces(const struct build *build, piece_vector pieces) {
 static bool find_keys(struct search *search) {
     struct job *job = search->build->job;
     struct id_map places = {0}; /* by module: of its memo, from 1 */
+    VECTOR_RESERVE(job->arena, &search->memos, 1);
     for (size_t i = 0; i < search->pieces.count; i++) {
         struct piece *piece = search->pieces.items[i];
         uint32_t *place = id_map_slot(job->arena, &places, piece->plan.recipe.sources.items[0]);
