@@ -72,7 +72,7 @@ class Image:
         self.code = [(int(address, 16), mnemonic) for mnemonic, address in code]
 
     def read_rows(self, image):
-        rows, self.files = [], set()
+        rows, self.files, last = [], set(), None
         for table in run("llvm-dwarfdump", "--debug-line", image).stdout.split("debug_line[")[1:]:
             folders = dict(re.findall(r'include_directories\[ *(\d+)\] = "(.*)"', table))
             files = {}
@@ -83,6 +83,9 @@ class Image:
             for row in re.findall(r"^0x(\w{16}) +(\d+) +(\d+) +(\d+) +\d+ +(\d+) +\d+ (.*)$", table, re.MULTILINE):
                 address, line, column, file, discriminator, flags = row
                 place = (files[file], int(line), int(column)) if line != "0" else None
+                if place and last and place[0] != last[0] and place[1] == last[1]:
+                    flags = flags.replace("is_stmt", "")  # LLVM takes equal numbers in two files for one line
+                last = None if "end_sequence" in flags else place or last
                 if "end_sequence" not in flags:
                     rows.append((int(address, 16), place, discriminator, flags.strip()))
         return sorted(rows, key=lambda row: row[0])
@@ -129,12 +132,13 @@ class Image:
         return Counter(entry.path() for entry in self.defined_types() if "name" in entry.attributes)
 
     def placed_variables(self):
-        """For each variable with an address, the symbol there."""
-        found = set()
+        """By the name and the line of each variable with an address: its path, and the symbol there."""
+        found = {}
         for entry in self.entries:
             address = re.match(r"DW_OP_addr(x?) (\w+)", entry.attributes.get("location", ""))
             if entry.tag == "variable" and address and "name" in entry.merged():
-                found.add((entry.path(), None if address[1] else self.symbols.get(int(address[2], 16))))
+                key = tuple(entry.merged().get(name) for name in ("name", "decl_file", "decl_line"))
+                found[key] = entry.path(), None if address[1] else self.symbols.get(int(address[2], 16))
         return found
 
     def inside(self, entry, start):

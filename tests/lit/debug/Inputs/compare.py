@@ -33,7 +33,7 @@ def compare(our_path, their_path, least):
     ours, theirs = Image(our_path), Image(their_path)
     lost = theirs.declarations() - ours.declarations()
     assert not lost, lost
-    lost = {path for path, _ in theirs.placed_variables()} - {path for path, _ in ours.placed_variables()}
+    lost = theirs.placed_variables().keys() - ours.placed_variables().keys()
     assert not lost, lost
     assert theirs.files <= ours.files, theirs.files - ours.files
     alike = compare_code(ours, theirs)

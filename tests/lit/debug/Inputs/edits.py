@@ -55,10 +55,9 @@ def check(units, folder):
     assert compare_code(ours, Image("direct")) >= (UNITS if "-gline-tables-only" in FLAGS else UNITS * KERNELS + 2)
     if "-gline-tables-only" not in FLAGS:
         assert ours.type_counts()["::grid::Base"] == ours.type_counts()["::grid::Cell<int, 2>"] == 1
-        places = ours.placed_variables()
-        assert {("::_ZN4grid6ticketEv", "_ZZN4grid6ticketEvE6issued"), ("::_Z6opaquei", "_ZZ6opaqueiE4last")} <= {
-            (re.sub("^::grid|::[a-z]+$", "", path), symbol) for path, symbol in places
-        }, places
+        places = dict(ours.placed_variables().values())
+        assert places["::grid::_ZN4grid6ticketEv::issued"] == "_ZZN4grid6ticketEvE6issued"
+        assert places["::_Z6opaquei::last"] == "_ZZ6opaqueiE4last"
 
 
 program = Program(f"{SEED} {FLAGS}")
