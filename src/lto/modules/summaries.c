@@ -35,11 +35,25 @@ bool attach_module(struct job *job, const struct lto_module *module, struct requ
            job_error(job, "%s changed during the link", module->name);
 }
 
+/* Under --wrap an entry leads to another symbol, and then nothing is known to have lost. */
+static string_vector lost_definitions(struct arena *arena, const struct object *object) {
+    string_vector names = {0};
+    for (uint32_t i = 0; i < object->module->symbols.count; i++) {
+        const struct bitcode_symbol *own = &object->module->symbols.items[i];
+        if (own->defined && own->weak && !object_definition(object, i + 1) &&
+            strcmp(object->symbols[i + 1]->name, own->name) == 0)
+            VECTOR_PUSH(arena, &names, own->name);
+    }
+    return names;
+}
+
 static void put_settings(struct buffer *message, const struct lto_modules *modules,
                          const struct lto_module *module) {
     struct machine_spec machine = machine_for_module(message->arena, modules, module);
     put_machine(message, &machine);
     put_number(message, module->is_library ? modules->code_object_version : 0);
+    string_vector lost = lost_definitions(message->arena, module->object);
+    put_strings(message, &lost);
 }
 
 static struct fingerprint listing_key(const struct lto_module *module) {

@@ -3,14 +3,11 @@
 #include "lto/plan/copies.h"
 
 /* Constants, and functions that a call through a pointer might turn out to reach, can lead on
- * without end. So they are imported only while the piece has instructions to spare: some for any
- * piece, and more for each of its own. */
-enum {
-    LEAST_SPARE = 1000,
-    SPARE_PER_INSTRUCTION = 20,
-    MOST_SPARE = 10000,
-    BYTES_PER_INSTRUCTION = 8,
-};
+ * without end, and most of them are imported in vain. So a piece has only so many instructions to
+ * spare for each: some in any case, and more for each of its own. A mere number is always folded.
+ */
+enum { LEAST_SPARE = 1000, SPARE_PER_INSTRUCTION = 20, MOST_SPARE = 10000 };
+enum { LEAST_DATA = 128, DATA_PER_INSTRUCTION = 4, BYTES_PER_INSTRUCTION = 8, LARGEST_NUMBER = 16 };
 
 struct chooser {
     struct arena *arena;
@@ -23,6 +20,7 @@ struct chooser {
     id_vector addressed; /* functions whose address the piece has, and that it could import */
     bool copies_lds;     /* it copies each function that leads to LDS */
     uint64_t spare;
+    uint64_t data_weight; /* of the constants that it has imported */
 };
 
 static uint64_t key_of(const struct program *program, struct entity_reference reference) {
@@ -66,14 +64,8 @@ static void place(struct chooser *chooser, uint32_t id, enum cut_action action) 
     chooser->result.calls_indirectly |= has_flag(entity, VALUE_CALLS_INDIRECTLY);
 }
 
-static uint64_t allowance_of(const struct group *group) {
-    return MIN(LEAST_SPARE + SPARE_PER_INSTRUCTION * group->size, MOST_SPARE);
-}
-
-/* A closed piece has more to spare, for the many small constants of its callees. No one thing may
- * take it all, or each small kernel would get a copy of a large table. */
 static bool spend(struct chooser *chooser, uint64_t instructions) {
-    bool can_afford = instructions <= MIN(chooser->spare, allowance_of(chooser->own));
+    bool can_afford = instructions <= chooser->spare;
     chooser->spare -= can_afford ? instructions : 0;
     return can_afford;
 }
@@ -111,6 +103,17 @@ static bool is_worth_folding(const struct entity *user, const struct entity *var
     return is_read_only(variable) && (is_function(user) || !has_flag(variable, VALUE_MERGEABLE));
 }
 
+static bool can_afford_constant(struct chooser *chooser, const struct entity *constant) {
+    if (constant->value->size <= LARGEST_NUMBER && constant->value->reference_count == 0)
+        return true;
+    uint64_t code_weight = chooser->result.weight - chooser->data_weight;
+    uint64_t wanted = chooser->data_weight + weight_of(constant);
+    if (wanted > MIN(LEAST_DATA + DATA_PER_INSTRUCTION * code_weight, MOST_SPARE))
+        return false;
+    chooser->data_weight = wanted;
+    return true;
+}
+
 static void consider(struct chooser *chooser, const struct entity *user,
                      struct entity_reference reference) {
     const struct entity *target = &chooser->program->entities[reference.target];
@@ -123,7 +126,7 @@ static void consider(struct chooser *chooser, const struct entity *user,
     else if (holds_code(chooser->own) && is_function(target))
         consider_function(chooser, reference);
     else if (holds_code(chooser->own) && is_worth_folding(user, target) &&
-             spend(chooser, weight_of(target)))
+             can_afford_constant(chooser, target))
         place(chooser, reference.target, CUT_IMPORT);
 }
 
@@ -275,8 +278,8 @@ struct contents choose_contents(struct arena *arena, const struct plan *plan, ui
                               .result.is_closed = can_close(arena, plan, own),
                               .copies_lds = own->kind == GROUP_KERNEL && plan->lds.needs_copies &&
                                             plan->lds.needs_copies[own->head],
-                              .spare = plan->partition->strategy.is_closed ? MOST_SPARE
-                                                                           : allowance_of(own)};
+                              .spare =
+                                  MIN(LEAST_SPARE + SPARE_PER_INSTRUCTION * own->size, MOST_SPARE)};
     place_members(&chooser);
     follow_references(&chooser);
     import_addressed(&chooser);

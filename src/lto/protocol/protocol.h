@@ -15,7 +15,8 @@ enum worker_task {
     TASK_NAME_LIBRARY,  /* gives the path of the loaded libLLVM, a NUL, and "MAJOR.MINOR" */
     TASK_CHECK_OPTIONS, /* the words; gives a byte of enum option_verdict for each */
     TASK_LIST_OPTIONS,  /* LLVM prints its help, and ends the worker */
-    TASK_SUMMARIZE,     /* a machine, a version and a module; gives its summary and its listing */
+    TASK_SUMMARIZE,     /* a machine, a version, the names that have lost, and a module; gives its
+                           summary and its listing */
     TASK_MERGE,         /* a merge_mode, a version and modules; gives bitcode */
     TASK_ASSEMBLE,      /* the text of a piece; gives it as bitcode */
     TASK_COMPILE,       /* settings, and the text of each piece of a batch; gives their results */

@@ -22,8 +22,10 @@ static inline LLVMValueRef called_code(LLVMValueRef instruction) {
     return is_code ? callee : NULL;
 }
 
-/* switches.c. An option lasts beyond the task, so each task sets all that it depends on. */
-void set_switch(const struct compilation *unit, enum llvm_switch which, bool is_on);
+/* An option lasts beyond the task, so each task sets all that it depends on. */
+static inline void set_switch(const struct compilation *unit, enum llvm_switch which, bool is_on) {
+    set_llvm_switch(unit->task->arena, which, is_on);
+}
 
 /* optimize.c */
 bool optimize_pieces(const struct compilation *unit);

@@ -4,8 +4,7 @@
 #include "amdgpu/abi/elf_abi.h"
 #include "lto/protocol/protocol.h"
 
-/* LLVM's passes trust their input, so it is verified first. */
-static LLVMModuleRef verified(LLVMModuleRef module) {
+LLVMModuleRef verified(LLVMModuleRef module) {
     return llvm.VerifyModule(module, LLVMPrintMessageAction, NULL) ? NULL : module;
 }
 
@@ -17,6 +16,14 @@ LLVMModuleRef parse_module(const struct task *task, struct bytes bitcode) {
     bool failed = llvm.ParseBitcodeInContext2(task->context, buffer, &module);
     llvm.DisposeMemoryBuffer(buffer);
     return failed ? NULL : verified(module);
+}
+
+LLVMModuleRef parse_lazily(const struct task *task, struct bytes bitcode) {
+    LLVMModuleRef module = NULL;
+    LLVMMemoryBufferRef buffer = llvm.CreateMemoryBufferWithMemoryRange(
+        (const char *)bitcode.data, bitcode.size, "bitcode", false);
+    llvm.ContextSetDiscardValueNames(task->context, true);
+    return llvm.GetBitcodeModuleInContext2(task->context, buffer, &module) ? NULL : module;
 }
 
 /* The parser insists on keeping the names of values, which would only slow the passes down. */
@@ -77,6 +84,12 @@ void set_name(LLVMValueRef value, const char *name) {
 bool has_local_linkage(LLVMValueRef value) {
     LLVMLinkage linkage = llvm.GetLinkage(value);
     return linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage;
+}
+
+bool is_repeated(LLVMValueRef value) {
+    LLVMLinkage linkage = llvm.GetLinkage(value);
+    return linkage == LLVMLinkOnceAnyLinkage || linkage == LLVMLinkOnceODRLinkage ||
+           linkage == LLVMWeakAnyLinkage || linkage == LLVMWeakODRLinkage;
 }
 
 bool is_kernel(LLVMValueRef value) {

@@ -32,6 +32,12 @@ typedef VECTOR(LLVMValueRef) value_vector;
 LLVMModuleRef parse_module(const struct task *task, struct bytes bitcode);
 LLVMModuleRef parse_text(const struct task *task, struct bytes text);
 
+/* Its functions are read only once they are linked, and so it is not verified yet. */
+LLVMModuleRef parse_lazily(const struct task *task, struct bytes bitcode);
+
+/* LLVM's passes trust their input. NULL if the module is not valid. */
+LLVMModuleRef verified(LLVMModuleRef module);
+
 /* The text of a piece is sent with the NUL that follows it. */
 static inline struct bytes take_text(struct message_reader *request) {
     struct bytes text = take_bytes(request);
@@ -58,6 +64,7 @@ struct bytes name_of(LLVMValueRef value);
 void set_name(LLVMValueRef value, const char *name);
 
 bool has_local_linkage(LLVMValueRef value);
+bool is_repeated(LLVMValueRef value); /* it is weak or linkonce */
 bool is_kernel(LLVMValueRef value);
 bool is_lds(LLVMValueRef value);
 

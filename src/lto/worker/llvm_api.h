@@ -30,37 +30,37 @@
     X(DeleteFunction) X(DisposeBuilder) X(DisposeMemoryBuffer) X(DisposeMessage) \
     X(DisposePassBuilderOptions) X(DisposeTargetData) X(DisposeTargetMachine) X(FunctionType) \
     X(GetAggregateElement) X(GetAlignment) X(GetAttributeCountAtIndex) X(GetAttributesAtIndex) \
-    X(GetBasicBlockParent) X(GetBlockAddressFunction) X(GetBufferSize) X(GetBufferStart) \
-    X(GetCallSiteEnumAttribute) X(GetCalledFunctionType) X(GetCalledValue) X(GetComdat) \
-    X(GetElementType) X(GetEnumAttributeAtIndex) X(GetEnumAttributeKindForName) \
-    X(GetErrorMessage) X(GetFirstBasicBlock) X(GetFirstFunction) X(GetFirstGlobal) \
-    X(GetFirstGlobalAlias) X(GetFirstGlobalIFunc) X(GetFirstInstruction) X(GetFirstUse) \
-    X(GetFunctionCallConv) X(GetInitializer) X(GetInlineAsmAsmString) \
-    X(GetInlineAsmConstraintString) X(GetInstructionParent) X(GetLinkage) \
-    X(GetMDKindIDInContext) X(GetMDString) X(GetMetadata) X(GetModuleDataLayout) \
+    X(GetBasicBlockParent) X(GetBitcodeModuleInContext2) X(GetBlockAddressFunction) \
+    X(GetBufferSize) X(GetBufferStart) X(GetCallSiteEnumAttribute) X(GetCalledFunctionType) \
+    X(GetCalledValue) X(GetComdat) X(GetElementType) X(GetEnumAttributeAtIndex) \
+    X(GetEnumAttributeKindForName) X(GetErrorMessage) X(GetFirstBasicBlock) X(GetFirstFunction) \
+    X(GetFirstGlobal) X(GetFirstGlobalAlias) X(GetFirstGlobalIFunc) X(GetFirstInstruction) \
+    X(GetFirstUse) X(GetFunctionCallConv) X(GetGEPSourceElementType) X(GetInitializer) \
+    X(GetInlineAsmAsmString) X(GetInlineAsmConstraintString) X(GetInstructionParent) \
+    X(GetLinkage) X(GetMDKindIDInContext) X(GetMDString) X(GetMetadata) X(GetModuleDataLayout) \
     X(GetModuleFlag) X(GetModuleInlineAsm) X(GetNamedFunction) X(GetNamedGlobal) \
     X(GetNextBasicBlock) X(GetNextFunction) X(GetNextGlobal) X(GetNextGlobalAlias) \
     X(GetNextInstruction) X(GetNextUse) X(GetNumOperands) X(GetOperand) X(GetOrInsertComdat) \
     X(GetOrdering) X(GetParam) X(GetPointerAddressSpace) X(GetSection) \
     X(GetStringAttributeAtIndex) X(GetStringAttributeKind) X(GetStringAttributeValue) \
-    X(GetTarget) X(GetTargetFromTriple) X(GetTypeKind) X(GetUnnamedAddress) X(GetUser) \
-    X(GetValueName2) X(GetVisibility) X(GetVolatile) X(GlobalGetValueType) \
+    X(GetStructName) X(GetTarget) X(GetTargetFromTriple) X(GetTypeKind) X(GetUnnamedAddress) \
+    X(GetUser) X(GetValueName2) X(GetVisibility) X(GetVolatile) X(GlobalGetValueType) \
     X(InstructionEraseFromParent) X(Int32TypeInContext) X(Int8TypeInContext) \
     X(IsAAddrSpaceCastInst) X(IsABlockAddress) X(IsACallInst) X(IsAConstant) \
     X(IsAConstantDataSequential) X(IsAConstantExpr) X(IsAConstantInt) X(IsAFunction) \
     X(IsAGetElementPtrInst) X(IsAGlobalObject) X(IsAGlobalValue) X(IsAGlobalVariable) \
     X(IsAInlineAsm) X(IsAInstruction) X(IsAInvokeInst) X(IsALoadInst) X(IsAMDNode) \
     X(IsConstantString) X(IsDeclaration) X(IsExternallyInitialized) X(IsFunctionVarArg) \
-    X(IsGlobalConstant) X(IsStringAttribute) X(LinkModules2) X(MDNodeInContext2) \
-    X(MDStringInContext2) X(MetadataAsValue) X(ModuleCreateWithNameInContext) \
-    X(ParseBitcodeInContext2) X(ParseCommandLineOptions) X(ParseIRInContext) \
-    X(PassBuilderOptionsSetLoopVectorization) X(PassBuilderOptionsSetSLPVectorization) \
-    X(PositionBuilderAtEnd) X(PrintModuleToString) X(RemoveStringAttributeAtIndex) \
-    X(ReplaceAllUsesWith) X(RunPasses) X(SetComdat) X(SetInitializer) X(SetLinkage) \
-    X(SetModuleDataLayout) X(SetSection) X(SetTarget) X(SetTargetMachineAsmVerbosity) \
-    X(SetValueName2) X(SetVisibility) X(StructGetTypeAtIndex) X(TargetMachineEmitToMemoryBuffer) \
-    X(TypeIsSized) X(TypeOf) X(ValueAsMetadata) X(VerifyModule) X(VoidTypeInContext) \
-    X(WriteBitcodeToMemoryBuffer)
+    X(IsGlobalConstant) X(IsLiteralStruct) X(IsStringAttribute) X(LinkModules2) \
+    X(MDNodeInContext2) X(MDStringInContext2) X(MetadataAsValue) \
+    X(ModuleCreateWithNameInContext) X(ParseBitcodeInContext2) X(ParseCommandLineOptions) \
+    X(ParseIRInContext) X(PassBuilderOptionsSetLoopVectorization) \
+    X(PassBuilderOptionsSetSLPVectorization) X(PositionBuilderAtEnd) X(PrintModuleToString) \
+    X(RemoveStringAttributeAtIndex) X(ReplaceAllUsesWith) X(RunPasses) X(SetComdat) \
+    X(SetInitializer) X(SetLinkage) X(SetModuleDataLayout) X(SetSection) X(SetTarget) \
+    X(SetTargetMachineAsmVerbosity) X(SetValueName2) X(SetVisibility) X(StructGetTypeAtIndex) \
+    X(TargetMachineEmitToMemoryBuffer) X(TypeIsSized) X(TypeOf) X(ValueAsMetadata) \
+    X(VerifyModule) X(VoidTypeInContext) X(WriteBitcodeToMemoryBuffer)
 /* clang-format on */
 
 #define WORKER_DECLARE(name) __typeof__(LLVM##name) *(name);
@@ -91,6 +91,7 @@ extern struct llvm_api llvm;
 /* Loads libLLVM and sets its options, unless that is done. */
 bool start_llvm(struct job *job, const char *path, const string_vector *options);
 
+void set_llvm_switch(struct arena *arena, enum llvm_switch which, bool is_on);
 void set_llvm_options(struct arena *arena, const char *const *words, size_t count);
 
 #endif

@@ -42,6 +42,23 @@ static void name_locals(struct arena *arena, LLVMValueRef function) {
     }
 }
 
+static void note_numbered_type(void *found, LLVMValueRef instruction) {
+    LLVMTypeRef type =
+        llvm.IsAGetElementPtrInst(instruction) ? llvm.GetGEPSourceElementType(instruction) : NULL;
+    *(bool *)found |= type && llvm.GetTypeKind(type) == LLVMStructTypeKind &&
+                      !llvm.IsLiteralStruct(type) && !llvm.GetStructName(type);
+}
+
+/* The C API cannot list types. This finds those of AMD's device libraries, which spares printing
+ * most of HIP's units twice. */
+static bool indexes_numbered_type(const value_vector *handles) {
+    bool found = false;
+    for (size_t i = 0; i < handles->count && !found; i++)
+        if (llvm.IsAFunction(handles->items[i]))
+            for_each_instruction(handles->items[i], note_numbered_type, &found);
+    return found;
+}
+
 static void dispose_message(void *text) {
     llvm.DisposeMessage(text);
 }
@@ -58,8 +75,8 @@ bool print_listing(const struct task *task, LLVMModuleRef module, const value_ve
         VECTOR_PUSH(task->arena, &listing->values,
                     describe(handles->items[i], &summary->values.items[i]));
     name_by_number(task->arena, handles);
-    const char *text = print(task->arena, module);
-    if (has_numbered_types(text)) {
+    const char *text = indexes_numbered_type(handles) ? NULL : print(task->arena, module);
+    if (!text || has_numbered_types(text)) {
         llvm.ContextSetDiscardValueNames(task->context, false);
         for (size_t i = 0; i < handles->count; i++)
             if (llvm.IsAFunction(handles->items[i]) && !llvm.IsDeclaration(handles->items[i]))

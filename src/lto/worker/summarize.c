@@ -6,6 +6,7 @@
 #include "lto/worker/assembly.h"
 #include "lto/worker/inputs.h"
 #include "lto/worker/ir.h"
+#include "lto/worker/prevailing.h"
 #include "lto/worker/print.h"
 #include "lto/worker/variables.h"
 #include "support/id_map.h"
@@ -178,12 +179,6 @@ static bool names_its_comdat(const struct summarizer *summarizer, LLVMValueRef v
            comdat == llvm.GetOrInsertComdat(summarizer->module, (const char *)name_of(value).data);
 }
 
-static bool is_repeated(LLVMValueRef value) {
-    LLVMLinkage linkage = llvm.GetLinkage(value);
-    return linkage == LLVMLinkOnceAnyLinkage || linkage == LLVMLinkOnceODRLinkage ||
-           linkage == LLVMWeakAnyLinkage || linkage == LLVMWeakODRLinkage;
-}
-
 static void read_value(struct summarizer *summarizer, uint32_t index) {
     LLVMValueRef handle = summarizer->handles.items[index];
     struct summary_value *value = summarizer->current = &summarizer->result.values.items[index];
@@ -313,7 +308,8 @@ static void read_module(const struct task *task, struct summarizer *summarizer) 
 bool summarize(struct task *task) {
     struct machine machine = take_machine(task);
     uint64_t asked_version = take_number(&task->request);
-    LLVMModuleRef module = parse_module(task, take_bytes(&task->request));
+    string_vector lost = take_strings(&task->request, task->arena);
+    LLVMModuleRef module = parse_prevailing(task, take_bytes(&task->request), &lost);
     if (!module || !start_machine(task, &machine, module))
         return false;
     if (llvm.GetFirstGlobalIFunc(module))
