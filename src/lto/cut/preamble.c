@@ -137,11 +137,19 @@ static void put_version(struct cutter *cutter, const struct merged_list *flags) 
                       (unsigned)cutter->recipe->code_object_version * BACKEND_VERSION_SCALE);
 }
 
+/* The order of the lists in a module depends on how it was read. */
+static int by_name(const void *left, const void *right) {
+    struct bytes a = ((const struct merged_list *)left)->name;
+    struct bytes b = ((const struct merged_list *)right)->name;
+    return a.size != b.size ? compare_numbers(a.size, b.size) : memcmp(a.data, b.data, a.size);
+}
+
 void put_preamble(struct cutter *cutter, struct cut *cut) {
     list_vector lists = {0};
     for (uint32_t source = 0; source < cutter->recipe->sources.count; source++)
         for (size_t i = 0; i < listing_of(cutter, source)->lists.count; i++)
             merge_list(cutter, &lists, source, &listing_of(cutter, source)->lists.items[i]);
+    VECTOR_SORT(&lists, by_name);
     for (size_t i = 0; i < lists.count; i++) {
         if (lists.items[i].entries.count)
             cut->preamble += put_list(cutter, &lists.items[i]);
