@@ -66,7 +66,8 @@ assert len(relink(build(program, "first"))) > UNITS
 program.move_lines()
 units = build(program, "moved")
 assert relink(units) == []
-assert relink(units[::-1]) == []
+# A unit describes the types of the templates that it prevails with.
+assert all(": debug information" in piece for piece in relink(units[::-1]))
 
 program.add_method()
 assert all(": debug information" in piece for piece in relink(build(program, "moved")))
