@@ -186,8 +186,7 @@ static void put_row(struct buffer *out, const struct described_row *last,
 
 static const struct source_file *file_of_row(const struct writer *writer, const struct part *part,
                                              const struct described_row *row) {
-    return row->file < part->legend.files.count ? part->files[row->file]
-                                                : writer->unit.file;
+    return row->file < part->legend.files.count ? part->files[row->file] : writer->unit.file;
 }
 
 static void put_sequence(struct writer *writer, const struct entry *function) {
