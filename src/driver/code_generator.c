@@ -14,9 +14,7 @@ struct needs {
 };
 
 static const char *cause_of_object_linking(struct arena *arena, const struct resolution *resolution,
-                                           const struct lto_options *options, const char *need) {
-    if (need)
-        return arena_format(arena, " (%s)", need);
+                                           const struct lto_options *options) {
     if (options->product != LTO_OBJECTS)
         return "";
     if (options->mode == LTO_UNITS)
@@ -29,7 +27,7 @@ static const char *cause_of_object_linking(struct arena *arena, const struct res
 }
 
 static struct needs needs_of(struct arena *arena, const struct resolution *resolution,
-                             const struct lto_options *options, const char *need) {
+                             const struct lto_options *options, struct release_need need) {
     struct needs needs = {.cause = ""};
     for (size_t i = 0; i < resolution->objects.count; i++) {
         const struct bitcode_module *module = resolution->objects.items[i]->module;
@@ -38,9 +36,13 @@ static struct needs needs_of(struct arena *arena, const struct resolution *resol
                 (struct needs){module->name, module->producer, module->producer_minor, .cause = ""};
     }
     if (needs.producer < BACKEND_OBJECT_LINKING_RELEASE)
-        needs.cause = cause_of_object_linking(arena, resolution, options, need);
+        needs.cause = cause_of_object_linking(arena, resolution, options);
     needs.least =
         *needs.cause ? BACKEND_OBJECT_LINKING_RELEASE : MAX(needs.producer, BACKEND_LEAST_RELEASE);
+    if (need.least > needs.least) {
+        needs.least = need.least;
+        needs.cause = arena_format(arena, " (%s)", need.cause);
+    }
     return needs;
 }
 
@@ -94,7 +96,8 @@ static const char *first_split_module(const struct resolution *resolution) {
 }
 
 struct code_generator choose_code_generator(struct job *job, const struct resolution *resolution,
-                                            const struct lto_options *options, const char *need) {
+                                            const struct lto_options *options,
+                                            struct release_need need) {
     struct arena *arena = job->arena;
     const struct needs needs = needs_of(arena, resolution, options, need);
     const struct lto_obstacle *obstacle = &options->obstacle;

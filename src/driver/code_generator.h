@@ -12,9 +12,10 @@ struct code_generator {
     struct refusal refusal; /* why there is no `libllvm` */
 };
 
-/* `resolution` has bitcode among its objects. `need` is a reason for object linking that only the
- * optimizer could see, or NULL. Reports nothing. */
+/* `resolution` has bitcode among its objects. `need` is what only the optimizer could see. Reports
+ * nothing. */
 struct code_generator choose_code_generator(struct job *job, const struct resolution *resolution,
-                                            const struct lto_options *options, const char *need);
+                                            const struct lto_options *options,
+                                            struct release_need need);
 
 #endif

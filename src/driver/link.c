@@ -128,7 +128,7 @@ static const struct resolution *resolve_and_compile(struct link *link,
     struct job *job = link->job;
     const struct lto_options lto = lto_options_of(&link->options);
     struct resolve_options options = link->options.resolve;
-    for (const char *need = NULL;;) {
+    for (struct release_need need = {0};;) {
         const struct resolution *resolution;
         TIMED("resolve_symbols", resolution = resolve_symbols(job, inputs, &options));
         link->compiled = NULL;
@@ -136,13 +136,14 @@ static const struct resolution *resolve_and_compile(struct link *link,
             return resolution;
         struct code_generator generator = choose_code_generator(job, resolution, &lto, need);
         link->compiled = compile(link, inputs, resolution, &options.undefined, &generator);
-        if (!link->compiled || (!link->compiled->unmet_need && !link->compiled->missing.count)) {
+        if (!link->compiled ||
+            (!link->compiled->unmet_need.cause && !link->compiled->missing.count)) {
             link->generator_notice = generator.notice;
             if (generator.notice && !link->options.keeps_generator_notice)
                 job_notice(job, generator.notice);
             return resolution;
         }
-        need = need ? need : link->compiled->unmet_need;
+        need = link->compiled->unmet_need.cause ? link->compiled->unmet_need : need;
         strings_append(job->arena, &options.undefined, link->compiled->missing);
     }
 }

@@ -12,6 +12,7 @@ static const struct option_spec SPECS[] = {
     {OPT_LIBRARY,            'l', "library",          VALUE("NAME"),   "Link libNAME.a, or with :FILE that file"},
     {OPT_LIBRARY_PATH,       'L', "library-path",     VALUE("DIR"),    "Look for libraries in DIR"},
     {OPT_SYSROOT,            0,   "sysroot",          VALUE("DIR"),    "Put DIR for a leading = in -L"},
+    {OPT_NO_DEPENDENT_LIBRARIES, 0, "no-dependent-libraries", FLAG, "Ignore the libraries of #pragma comment(lib)"},
     {OPT_WHOLE_ARCHIVE,      0,   "whole-archive",    FLAG,            "Link every member of the archives that follow"},
     {OPT_NO_WHOLE_ARCHIVE,   0,   "no-whole-archive", FLAG,            "Link only the members that are needed (default)"},
     {OPT_PUSH_STATE,         0,   "push-state",       FLAG,            "Save which of those two holds"},
@@ -94,7 +95,6 @@ static const struct option_spec SPECS[] = {
     {OPT_VERSION,            0,   "version",          FLAG,            "Print the version"},
 
     {OPT_DEMANGLE,           0,   "demangle",          FLAG, NULL},
-    {OPT_NO_DEPENDENT_LIBRARIES, 0, "no-dependent-libraries", FLAG, NULL},
     {OPT_NO_FATAL_WARNINGS,  0,   "no-fatal-warnings", FLAG, NULL},
     {OPT_NO_PRINT_GC_SECTIONS, 0, "no-print-gc-sections", FLAG, NULL},
     {OPT_NO_UNDEFINED_VERSION, 0, "no-undefined-version", FLAG, NULL},

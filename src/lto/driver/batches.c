@@ -61,6 +61,7 @@ static void form_batches(struct pass *pass, code_vector codes) {
     struct arena *arena = pass->build->job->arena;
     uint64_t limit = batch_limit(pass->build, codes);
     struct id_map open = {0}; /* by class: the batch that is being filled, from 1 */
+    VECTOR_RESERVE(arena, &pass->batches, codes.count);
     for (size_t i = 0; i < codes.count; i++) {
         struct code *code = codes.items[i];
         bool is_alone = code->goes_alone || !(code->first->plan.flags & COMPILE_SEPARABLE);

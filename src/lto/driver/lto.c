@@ -1,4 +1,5 @@
 /* The steps from the modules of a resolution to objects. */
+#include "amdgpu/abi/backend.h"
 #include "lto/driver/declarations.h"
 #include "lto/driver/demand.h"
 #include "lto/driver/diagnostics.h"
@@ -9,7 +10,7 @@ static const piece_vector *compile_units(struct build *build) {
     struct job *job = build->job;
     const struct lto_modules *modules = build->modules;
     if (!has_object_linking(modules)) {
-        refuse_without_object_linking(modules, "it is compiled unit by unit");
+        ask_for_release(modules, BACKEND_OBJECT_LINKING_RELEASE, "it is compiled unit by unit");
         return NULL;
     }
     const struct piece_plan *plans = plan_units(job->arena, modules);
@@ -206,5 +207,5 @@ const struct compiled_bitcode *compile_bitcode(struct job *job, const struct res
                    (options->product == LTO_OBJECTS ? make_objects(&build, roots, result)
                                                     : emit_program(&build, roots, result));
     compiler_close(compiler);
-    return job_ok(job) && (is_done || result->unmet_need) ? result : NULL;
+    return job_ok(job) && (is_done || result->unmet_need.cause) ? result : NULL;
 }

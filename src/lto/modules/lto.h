@@ -54,9 +54,15 @@ struct compiled_remarks {
     const char *records; /* as YAML */
 };
 
+/* Why a program needs a later libLLVM than the one that has read it. */
+struct release_need {
+    const char *cause; /* NULL if it needs none */
+    unsigned least;
+};
+
 struct compiled_bitcode {
-    /* If it is set, nothing else is: why the program needs object linking, which libLLVM lacks. */
-    const char *unmet_need;
+    /* If it has a cause, nothing else is set. */
+    struct release_need unmet_need;
 
     struct bytes emitted; /* in the place of `members`, unless the product is LTO_OBJECTS */
     struct compiled_remarks remarks;

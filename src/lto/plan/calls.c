@@ -105,7 +105,8 @@ static void count_kernels(struct arena *arena, struct calls *calls) {
 
 const struct calls *find_calls(struct arena *arena, const struct program *program) {
     struct calls *calls = ARENA_NEW(arena, struct calls);
-    *calls = (struct calls){program, .of = ARENA_ARRAY(arena, struct call_facts, program->count)};
+    calls->program = program;
+    calls->of = ARENA_ARRAY(arena, struct call_facts, program->count);
     id_vector *successors = ARENA_ARRAY(arena, id_vector, program->count);
     for (uint32_t id = 0; id < program->count; id++) {
         if (is_live_function(&program->entities[id]))

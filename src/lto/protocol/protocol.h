@@ -1,6 +1,6 @@
 /* What the linker and its workers say to each other, as messages of lto/protocol/message.h.
  *
- * LLVM keeps its options in globals, and exits or crashes on some input, so it runs only in
+ * LLVM keeps its options in globals, and exits or crashes on some input, so it compiles only in
  * workers. A worker is a program of its own, and never a bare fork: another thread may hold one of
  * LLVM's locks.
  *
