@@ -1,12 +1,6 @@
 #include "support/crew.h"
 
-#include "support/time_trace.h"
-
 #include <sched.h>
-
-/* Waking a thread takes as long as a small loop, so a thread stays awake for about as long as a
- * small link needs between two loops. It yields meanwhile, for a machine that has other work. */
-enum { WAKEFUL_MICROSECONDS = 500 };
 
 static bool has_news(const struct crew *crew) {
     return crew->free_seats > 0 || crew->is_dismissed;
@@ -19,15 +13,6 @@ static bool is_idle(const struct crew *crew) {
 /* Returns with the lock held, and the condition true. */
 static void wait_until(struct crew *crew, bool (*condition)(const struct crew *),
                        pthread_cond_t *signal) {
-    uint64_t end = time_now() + WAKEFUL_MICROSECONDS;
-    while (time_now() < end) {
-        if (condition(crew) && pthread_mutex_trylock(&crew->lock) == 0) {
-            if (condition(crew))
-                return;
-            pthread_mutex_unlock(&crew->lock);
-        }
-        sched_yield();
-    }
     pthread_mutex_lock(&crew->lock);
     while (!condition(crew))
         pthread_cond_wait(signal, &crew->lock);

@@ -6,7 +6,6 @@
 #include "support/vector.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 
 /* The calling thread has seat 0, and the helpers take the next ones as they come. */
 typedef void crew_work(void *shared, size_t seat);
@@ -14,15 +13,15 @@ typedef void crew_work(void *shared, size_t seat);
 /* The members are crew.c's own. */
 struct crew {
     VECTOR(pthread_t) helpers;
-    pthread_mutex_t lock; /* for all that follows; the atomic members may be read without it */
+    pthread_mutex_t lock; /* for all that follows */
     pthread_cond_t has_news;
     pthread_cond_t is_idle;
     crew_work *work;
     void *shared;
     size_t next_seat;
-    atomic_size_t free_seats;
-    atomic_size_t working;
-    atomic_bool is_dismissed;
+    size_t free_seats;
+    size_t working;
+    bool is_dismissed;
 };
 
 #define EMPTY_CREW                                                                                 \
