@@ -68,7 +68,7 @@ static bool is_listed(struct compiler *compiler, const char **help, const char *
 
 bool check_llvm_options(struct compiler *compiler) {
     struct job *job = compiler->job;
-    const string_vector *words = &compiler->user_options;
+    const string_vector *words = &compiler->llvm_options;
     struct request request = {.head.arena = job->arena};
     struct reply reply = {.log = ""};
     request_start(compiler, &request.head, TASK_CHECK_OPTIONS);
