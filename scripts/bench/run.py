@@ -191,7 +191,7 @@ def main() -> None:
     parser.add_argument("linker", type=Path)
     parser.add_argument("floor", type=Path, help="the program of floor.c")
     parser.add_argument("cache", type=Path, help="where the programs are built and kept")
-    parser.add_argument("--rounds", type=int, default=25)
+    parser.add_argument("--rounds", type=int, default=15)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     arguments = parser.parse_args()
     linker, floor = (str(path.resolve()) for path in (arguments.linker, arguments.floor))
