@@ -31,7 +31,7 @@ objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 # Each src/tools/amdgpu-*.c is a command. The rest of it, src/inspect and src/wrapper serve commands alone.
 MAIN_SOURCES    := $(wildcard src/tools/amdgpu-*.c)
 COMMAND_SOURCES := $(filter-out $(MAIN_SOURCES),$(wildcard src/tools/*.c src/inspect/*.c src/wrapper/*/*.c))
-WORKER_SOURCES  := $(wildcard src/lto/worker/*.c)
+WORKER_SOURCES  := $(wildcard src/lto/ir/*.c src/lto/summarize/*.c src/lto/worker/*.c)
 LIBRARY_SOURCES := $(filter-out $(MAIN_SOURCES) $(COMMAND_SOURCES) $(WORKER_SOURCES), \
     $(sort $(shell find amdgpu src -name '*.c')))
 COMMANDS := $(patsubst src/tools/%.c,$(BUILD)/bin/%,$(MAIN_SOURCES))

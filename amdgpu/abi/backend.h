@@ -11,8 +11,7 @@ enum { BACKEND_LEAST_RELEASE = 19 };
 /* The first release that has object linking. Earlier ones ignore the option without a word. */
 enum { BACKEND_OBJECT_LINKING_RELEASE = 23 };
 
-/* Its kernels do not pass the id by which a callee looks dynamic LDS up, and it makes a trap of LDS
- * in the callees of a function behind a pointer. Its own full LTO does the same. */
+/* The last release that loses track of LDS (src/lto/worker/lds_faults.c). */
 enum { BACKEND_LAST_RELEASE_WITH_LDS_FAULTS = 19 };
 
 /* The last release whose encoding of named barriers is known (amdgpu/kernel/barrier_checks.c). */
@@ -24,6 +23,13 @@ enum { BACKEND_LAST_BARRIER_RELEASE = 23 };
 
 /* Adds the kernels that run a module's constructors and destructors. */
 #define BACKEND_STARTUP_PASS "amdgpu-lower-ctor-dtor"
+
+/* Gives each LDS variable its address in each kernel. */
+#define BACKEND_LDS_PASS "amdgpu-lower-module-lds"
+
+/* A callee looks such an address up by its kernel's id, unless it has promised not to need that. */
+#define BACKEND_KERNEL_ID "llvm.amdgcn.lds.kernel.id"
+#define BACKEND_NO_KERNEL_ID_ATTRIBUTE "amdgpu-no-lds-kernel-id"
 
 /* Moves a kernel's private arrays to registers or LDS. */
 #define BACKEND_PROMOTION_PASS "amdgpu-promote-alloca"

@@ -27,7 +27,7 @@ static const char *cause_of_object_linking(struct arena *arena, const struct res
 }
 
 static struct needs needs_of(struct arena *arena, const struct resolution *resolution,
-                             const struct lto_options *options, struct release_need need) {
+                             const struct lto_options *options, const char *why_object_linking) {
     struct needs needs = {.cause = ""};
     for (size_t i = 0; i < resolution->objects.count; i++) {
         const struct bitcode_module *module = resolution->objects.items[i]->module;
@@ -37,12 +37,10 @@ static struct needs needs_of(struct arena *arena, const struct resolution *resol
     }
     if (needs.producer < BACKEND_OBJECT_LINKING_RELEASE)
         needs.cause = cause_of_object_linking(arena, resolution, options);
+    if (why_object_linking)
+        needs.cause = arena_format(arena, " (%s)", why_object_linking);
     needs.least =
         *needs.cause ? BACKEND_OBJECT_LINKING_RELEASE : MAX(needs.producer, BACKEND_LEAST_RELEASE);
-    if (need.least > needs.least) {
-        needs.least = need.least;
-        needs.cause = arena_format(arena, " (%s)", need.cause);
-    }
     return needs;
 }
 
@@ -97,9 +95,9 @@ static const char *first_split_module(const struct resolution *resolution) {
 
 struct code_generator choose_code_generator(struct job *job, const struct resolution *resolution,
                                             const struct lto_options *options,
-                                            struct release_need need) {
+                                            const char *why_object_linking) {
     struct arena *arena = job->arena;
-    const struct needs needs = needs_of(arena, resolution, options, need);
+    const struct needs needs = needs_of(arena, resolution, options, why_object_linking);
     const struct lto_obstacle *obstacle = &options->obstacle;
     if (obstacle->option)
         return (struct code_generator){

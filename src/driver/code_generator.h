@@ -12,10 +12,10 @@ struct code_generator {
     struct refusal refusal; /* why there is no `libllvm` */
 };
 
-/* `resolution` has bitcode among its objects. `need` is what only the optimizer could see. Reports
- * nothing. */
+/* `resolution` has bitcode among its objects. `why_object_linking` is what only the optimizer could
+ * see, or NULL. Reports nothing. */
 struct code_generator choose_code_generator(struct job *job, const struct resolution *resolution,
                                             const struct lto_options *options,
-                                            struct release_need need);
+                                            const char *why_object_linking);
 
 #endif

@@ -108,13 +108,12 @@ static void refuse_foreign_option(struct link *link) {
 /* NULL if the link is refused, and after any other error. */
 static const struct compiled_bitcode *compile(struct link *link, const struct inputs *inputs,
                                               const struct resolution *resolution,
-                                              const string_vector *roots,
+                                              const string_vector *roots, struct lto_options lto,
                                               const struct code_generator *generator) {
     if (!generator->libllvm) {
         refuse(link, inputs, generator->refusal);
         return NULL;
     }
-    struct lto_options lto = lto_options_of(&link->options);
     lto.codegen.libllvm = generator->libllvm;
     PHASE(const struct compiled_bitcode *, compiled, compile_bitcode, resolution, roots, &lto,
           &link->times);
@@ -128,22 +127,24 @@ static const struct resolution *resolve_and_compile(struct link *link,
     struct job *job = link->job;
     const struct lto_options lto = lto_options_of(&link->options);
     struct resolve_options options = link->options.resolve;
-    for (struct release_need need = {0};;) {
+    for (const char *why_object_linking = NULL;;) {
         const struct resolution *resolution;
         TIMED("resolve_symbols", resolution = resolve_symbols(job, inputs, &options));
         link->compiled = NULL;
         if (!job_ok(job) || resolution->module_count == 0)
             return resolution;
-        struct code_generator generator = choose_code_generator(job, resolution, &lto, need);
-        link->compiled = compile(link, inputs, resolution, &options.undefined, &generator);
+        struct code_generator generator =
+            choose_code_generator(job, resolution, &lto, why_object_linking);
+        link->compiled = compile(link, inputs, resolution, &options.undefined, lto, &generator);
         if (!link->compiled ||
-            (!link->compiled->unmet_need.cause && !link->compiled->missing.count)) {
+            (!link->compiled->why_object_linking && !link->compiled->missing.count)) {
             link->generator_notice = generator.notice;
             if (generator.notice && !link->options.keeps_generator_notice)
                 job_notice(job, generator.notice);
             return resolution;
         }
-        need = link->compiled->unmet_need.cause ? link->compiled->unmet_need : need;
+        if (link->compiled->why_object_linking)
+            why_object_linking = link->compiled->why_object_linking;
         strings_append(job->arena, &options.undefined, link->compiled->missing);
     }
 }

@@ -1,5 +1,4 @@
 /* The steps from the modules of a resolution to objects. */
-#include "amdgpu/abi/backend.h"
 #include "lto/driver/declarations.h"
 #include "lto/driver/demand.h"
 #include "lto/driver/diagnostics.h"
@@ -10,7 +9,7 @@ static const piece_vector *compile_units(struct build *build) {
     struct job *job = build->job;
     const struct lto_modules *modules = build->modules;
     if (!has_object_linking(modules)) {
-        ask_for_release(modules, BACKEND_OBJECT_LINKING_RELEASE, "it is compiled unit by unit");
+        ask_for_object_linking(modules, "it is compiled unit by unit");
         return NULL;
     }
     const struct piece_plan *plans = plan_units(job->arena, modules);
@@ -201,11 +200,11 @@ const struct compiled_bitcode *compile_bitcode(struct job *job, const struct res
         return NULL;
     struct compiled_bitcode *result = ARENA_NEW(job->arena, struct compiled_bitcode);
     modules->wants_remarks = asks_for_remarks(compiler);
-    modules->unmet_need = &result->unmet_need;
+    modules->why_object_linking = &result->why_object_linking;
     struct build build = {job, compiler, .modules = modules};
     bool is_done = summarize_modules(compiler, modules) &&
                    (options->product == LTO_OBJECTS ? make_objects(&build, roots, result)
                                                     : emit_program(&build, roots, result));
     compiler_close(compiler);
-    return job_ok(job) && (is_done || result->unmet_need.cause) ? result : NULL;
+    return job_ok(job) && (is_done || result->why_object_linking) ? result : NULL;
 }

@@ -54,15 +54,9 @@ struct compiled_remarks {
     const char *records; /* as YAML */
 };
 
-/* Why a program needs a later libLLVM than the one that has read it. */
-struct release_need {
-    const char *cause; /* NULL if it needs none */
-    unsigned least;
-};
-
 struct compiled_bitcode {
-    /* If it has a cause, nothing else is set. */
-    struct release_need unmet_need;
+    /* Why the program needs what its libLLVM lacks; or NULL. If this is set, nothing else is. */
+    const char *why_object_linking;
 
     struct bytes emitted; /* in the place of `members`, unless the product is LTO_OBJECTS */
     struct compiled_remarks remarks;

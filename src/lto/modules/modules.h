@@ -30,7 +30,7 @@ struct lto_modules {
     const char *library_features; /* the wave size and the like, for code that names no processor */
     uint64_t code_object_version; /* or 0, for LLVM's default */
     bool wants_remarks;           /* of LLVM's, which must show the names and lines of the source */
-    struct release_need *unmet_need; /* that of the result, for ask_for_release */
+    const char **why_object_linking; /* that of the result, for ask_for_object_linking */
 };
 
 /* target.c: lists the modules, and settles their target. NULL after an error. */
@@ -44,11 +44,10 @@ struct machine_spec machine_for(struct arena *arena, const struct lto_modules *m
 struct machine_spec machine_for_module(struct arena *arena, const struct lto_modules *modules,
                                        const struct lto_module *module);
 
-/* target.c: these two are for modules that have their summaries. The second gives up a link
- * that needs a later libLLVM: it returns false, and leaves the error to the
- * driver. */
+/* target.c: these two are for modules that have their summaries. The second gives up a link that
+ * needs a later libLLVM: it returns false, and leaves the error to the driver. */
 bool has_object_linking(const struct lto_modules *modules);
-bool ask_for_release(const struct lto_modules *modules, unsigned least, const char *cause);
+bool ask_for_object_linking(const struct lto_modules *modules, const char *cause);
 
 /* summaries.c: gives each module its summary, from the cache or from a worker. */
 bool summarize_modules(struct compiler *compiler, struct lto_modules *modules);

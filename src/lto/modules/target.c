@@ -117,7 +117,7 @@ bool has_object_linking(const struct lto_modules *modules) {
     return modules->items[0].summary.release >= BACKEND_OBJECT_LINKING_RELEASE;
 }
 
-bool ask_for_release(const struct lto_modules *modules, unsigned least, const char *cause) {
-    *modules->unmet_need = (struct release_need){cause, least};
+bool ask_for_object_linking(const struct lto_modules *modules, const char *cause) {
+    *modules->why_object_linking = cause;
     return false;
 }

@@ -44,35 +44,12 @@ static id_vector lds_behind_unseen_calls(struct arena *arena, const struct calls
     return reach_lds(arena, calls, callees);
 }
 
-static bool any_is_dynamic(const struct program *program, id_vector variables) {
+bool pointers_lead_to_dynamic_lds(struct arena *arena, const struct calls *calls) {
+    id_vector variables = lds_behind_unseen_calls(arena, calls);
     for (size_t i = 0; i < variables.count; i++)
-        if (is_dynamic_lds(&program->entities[variables.items[i]]))
+        if (is_dynamic_lds(&calls->program->entities[variables.items[i]]))
             return true;
     return false;
-}
-
-bool pointers_lead_to_dynamic_lds(struct arena *arena, const struct calls *calls) {
-    return any_is_dynamic(calls->program, lds_behind_unseen_calls(arena, calls));
-}
-
-static bool may_stay_with_lds(const struct calls *calls, uint32_t id) {
-    const struct entity *function = &calls->program->entities[id];
-    return calls->of[id].reaches_lds && !has_flag(function, VALUE_KERNEL) &&
-           (!calls->of[id].is_small || function->address_taken);
-}
-
-bool lds_is_looked_up(struct arena *arena, const struct calls *calls) {
-    id_vector functions = {0};
-    for (uint32_t id = 0; id < calls->program->count; id++) {
-        const id_vector *callees = &calls->of[id].callees;
-        if (!may_stay_with_lds(calls, id))
-            continue;
-        VECTOR_PUSH(arena, &functions, id);
-        for (size_t i = 0; calls->program->entities[id].address_taken && i < callees->count; i++)
-            if (may_stay_with_lds(calls, callees->items[i]))
-                return true;
-    }
-    return any_is_dynamic(calls->program, reach_lds(arena, calls, functions));
 }
 
 struct variable_use {

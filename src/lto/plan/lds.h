@@ -18,9 +18,6 @@ bool is_dynamic_lds(const struct entity *variable);
 /* The variables that `functions` reach. One that no module defines may come several times. */
 id_vector reach_lds(struct arena *arena, const struct calls *calls, id_vector functions);
 
-/* Whether a function that may stay out of line uses dynamic LDS, or uses any and is called by one
- * whose address is taken. */
-bool lds_is_looked_up(struct arena *arena, const struct calls *calls);
 bool pointers_lead_to_dynamic_lds(struct arena *arena, const struct calls *calls);
 
 struct lds_sharing {

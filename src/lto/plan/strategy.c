@@ -126,13 +126,7 @@ bool choose_strategy(struct job *job, const struct calls *calls, const string_ve
     const char *obstacle = wants_closing ? obstacle_to_closing(job, program) : NULL;
     strategy->is_closed = wants_closing && !obstacle;
     if (obstacle && !has_object_linking(modules))
-        return ask_for_release(modules, BACKEND_OBJECT_LINKING_RELEASE, obstacle);
-    if (modules->items[0].summary.release <= BACKEND_LAST_RELEASE_WITH_LDS_FAULTS && !uses_openmp &&
-        lds_is_looked_up(job->arena, calls))
-        return ask_for_release(
-            modules, BACKEND_LAST_RELEASE_WITH_LDS_FAULTS + 1,
-            "its callees use dynamic LDS, or LDS behind a call through a pointer, for "
-            "which release 19 generates wrong code");
+        return ask_for_object_linking(modules, obstacle);
     if (obstacle && uses_openmp && !strategy->is_whole) {
         strategy->is_whole = true;
         strategy->why_whole = arena_format(job->arena, "it uses OpenMP, and %s", obstacle);

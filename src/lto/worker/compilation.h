@@ -2,8 +2,8 @@
 #ifndef LTO_WORKER_COMPILATION_H
 #define LTO_WORKER_COMPILATION_H
 
+#include "lto/ir/ir.h"
 #include "lto/protocol/protocol.h"
-#include "lto/worker/ir.h"
 
 struct compilation {
     struct task *task;
@@ -46,6 +46,9 @@ bool calls_out(LLVMValueRef function); /* of the module, or through a pointer */
 void leave_lds_size_to_linker(const struct compilation *unit);
 bool must_be_closed(const struct compilation *unit);
 bool promote_arrays_where_safe(const struct compilation *unit);
+
+/* lds_faults.c: lays out the LDS of an optimized module, with a release that would get it wrong. */
+bool lower_lds_around_faults(const struct compilation *unit);
 
 /* batch.c: sets the module and the count of members from what is left of the request. */
 bool read_batch(struct compilation *unit);

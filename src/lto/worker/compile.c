@@ -5,6 +5,7 @@
 #include "lto/object/split.h"
 #include "lto/worker/compilation.h"
 #include "lto/worker/remarks.h"
+#include "lto/worker/tasks.h"
 #include "llvm/init_arrays.h"
 
 static struct compilation take_settings(struct task *task) {

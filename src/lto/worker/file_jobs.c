@@ -1,10 +1,10 @@
 /* LLVM runs in a child, so that its crash becomes a result, and the other jobs still run. */
 #include "lto/worker/file_jobs.h"
 
+#include "lto/ir/llvm_api.h"
 #include "lto/protocol/hashed_file.h"
 #include "lto/protocol/message.h"
 #include "lto/protocol/protocol.h"
-#include "lto/worker/llvm_api.h"
 #include "support/fingerprint.h"
 #include "support/input_file.h"
 #include "support/output_file.h"

@@ -5,26 +5,6 @@
 #include "lto/worker/compilation.h"
 #include "support/id_map.h"
 
-/* The functions and variables that name a value, directly or within a constant. */
-static value_vector users_of(struct arena *arena, LLVMValueRef value) {
-    value_vector users = {0};
-    value_vector constants = {0};
-    VECTOR_PUSH(arena, &constants, value);
-    while (constants.count) {
-        for (LLVMUseRef use = llvm.GetFirstUse(constants.items[--constants.count]); use;
-             use = llvm.GetNextUse(use)) {
-            LLVMValueRef user = llvm.GetUser(use);
-            if (llvm.IsAInstruction(user))
-                user = llvm.GetBasicBlockParent(llvm.GetInstructionParent(user));
-            if (llvm.IsAGlobalValue(user))
-                VECTOR_PUSH(arena, &users, user);
-            else
-                VECTOR_PUSH(arena, &constants, user);
-        }
-    }
-    return users;
-}
-
 /* Under object linking, LLVM would either lay the LDS out again or inline each callee that uses it,
  * however that is marked. Then the piece is better off without records. */
 bool must_be_closed(const struct compilation *unit) {

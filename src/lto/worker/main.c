@@ -2,9 +2,10 @@
  * RESULT, it is a plain command on files, for a launcher. */
 #include "lto/protocol/protocol.h"
 #include "lto/protocol/stream.h"
+#include "lto/summarize/summarize.h"
 #include "lto/worker/file_jobs.h"
-#include "lto/worker/ir.h"
 #include "lto/worker/supervise.h"
+#include "lto/worker/tasks.h"
 #include "support/time_trace.h"
 #include "system/deep_stack.h"
 

@@ -3,7 +3,7 @@
  * takes those that it uses.
  */
 #include "lto/protocol/protocol.h"
-#include "lto/worker/ir.h"
+#include "lto/worker/tasks.h"
 
 /* Whole-program LTO would not export a device library's function, and --gc-sections keeps all that
  * is exported. */

@@ -1,7 +1,7 @@
 /* TASK_CHECK_OPTIONS. The C API reports no result of parsing options, and passes over one that it
  * does not know. It does print when the value of one that it knows is bad or missing. */
 #include "lto/protocol/protocol.h"
-#include "lto/worker/ir.h"
+#include "lto/worker/tasks.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 /* LLVM's linker reads the body of a linkonce function only if it is referred to, and always that of
  * a weak one. The summary makes no difference between the two. */
-#include "lto/worker/prevailing.h"
+#include "lto/summarize/prevailing.h"
 
 /* A COMDAT would bring its other members along. Only one with a local member is of use later. */
 static void leave_behind(LLVMValueRef function) {

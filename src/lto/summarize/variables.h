@@ -1,10 +1,10 @@
 /* What a summary says of a variable: whether it may be written, folded or merged, and whether it is
  * LDS. */
-#ifndef LTO_WORKER_VARIABLES_H
-#define LTO_WORKER_VARIABLES_H
+#ifndef LTO_SUMMARIZE_VARIABLES_H
+#define LTO_SUMMARIZE_VARIABLES_H
 
+#include "lto/ir/ir.h"
 #include "lto/protocol/summary.h"
-#include "lto/worker/ir.h"
 
 void describe_variable(struct arena *arena, LLVMModuleRef module, LLVMValueRef variable,
                        struct summary_value *value);

@@ -1,14 +1,14 @@
-/* TASK_SUMMARIZE. */
+#include "lto/summarize/summarize.h"
+
 #include "amdgpu/abi/backend.h"
 #include "amdgpu/abi/metadata.h"
 #include "lto/protocol/protocol.h"
 #include "lto/protocol/summary.h"
-#include "lto/worker/assembly.h"
-#include "lto/worker/inputs.h"
-#include "lto/worker/ir.h"
-#include "lto/worker/prevailing.h"
-#include "lto/worker/print.h"
-#include "lto/worker/variables.h"
+#include "lto/summarize/assembly.h"
+#include "lto/summarize/inputs.h"
+#include "lto/summarize/prevailing.h"
+#include "lto/summarize/print.h"
+#include "lto/summarize/variables.h"
 #include "support/id_map.h"
 #include "support/map.h"
 

@@ -1,10 +1,10 @@
 /* Short ways to say what the tasks need of LLVM's IR. */
-#ifndef LTO_WORKER_IR_H
-#define LTO_WORKER_IR_H
+#ifndef LTO_IR_IR_H
+#define LTO_IR_IR_H
 
+#include "lto/ir/llvm_api.h"
 #include "lto/protocol/message.h"
 #include "lto/protocol/summary.h"
-#include "lto/worker/llvm_api.h"
 
 #define FUNCTION_INDEX ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
 
@@ -17,14 +17,6 @@ struct task {
     LLVMContextRef context;
     struct bytes output;
 };
-
-bool summarize(struct task *task);
-bool assemble(struct task *task);
-bool merge_modules(struct task *task);
-bool compile_batch(struct task *task);
-bool compile_unit(struct task *task);
-bool emit_whole(struct task *task);
-bool check_options(struct task *task);
 
 typedef VECTOR(LLVMValueRef) value_vector;
 
@@ -44,9 +36,6 @@ static inline struct bytes take_text(struct message_reader *request) {
     return bytes_of(text.data, text.size - 1);
 }
 
-/* merge.c: takes what is left of the request, as for TASK_MERGE. */
-LLVMModuleRef take_merged_modules(struct task *task);
-
 /* Sets the task's output. */
 void output_bitcode(struct task *task, LLVMModuleRef module);
 
@@ -55,6 +44,9 @@ struct bytes take_buffer(struct arena *arena, LLVMMemoryBufferRef buffer);
 
 /* Functions, variables and aliases, in that order. */
 value_vector global_values(struct arena *arena, LLVMModuleRef module);
+
+/* The functions and variables that name a value, directly or within a constant. */
+value_vector users_of(struct arena *arena, LLVMValueRef value);
 
 /* Gives those that have no name one that depends only on their order. */
 void name_values(struct arena *arena, const value_vector *values);

@@ -1,4 +1,4 @@
-#include "lto/worker/ir.h"
+#include "lto/ir/ir.h"
 
 #include "amdgpu/abi/backend.h"
 #include "amdgpu/abi/elf_abi.h"
@@ -63,6 +63,25 @@ value_vector global_values(struct arena *arena, LLVMModuleRef module) {
          value = llvm.GetNextGlobalAlias(value))
         VECTOR_PUSH(arena, &values, value);
     return values;
+}
+
+value_vector users_of(struct arena *arena, LLVMValueRef value) {
+    value_vector users = {0};
+    value_vector constants = {0};
+    VECTOR_PUSH(arena, &constants, value);
+    while (constants.count) {
+        for (LLVMUseRef use = llvm.GetFirstUse(constants.items[--constants.count]); use;
+             use = llvm.GetNextUse(use)) {
+            LLVMValueRef user = llvm.GetUser(use);
+            if (llvm.IsAInstruction(user))
+                user = llvm.GetBasicBlockParent(llvm.GetInstructionParent(user));
+            if (llvm.IsAGlobalValue(user))
+                VECTOR_PUSH(arena, &users, user);
+            else
+                VECTOR_PUSH(arena, &constants, user);
+        }
+    }
+    return users;
 }
 
 void name_values(struct arena *arena, const value_vector *values) {

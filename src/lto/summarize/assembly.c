@@ -1,4 +1,4 @@
-#include "lto/worker/assembly.h"
+#include "lto/summarize/assembly.h"
 
 #include <ctype.h>
 

@@ -1,9 +1,9 @@
 /* Has LLVM print a module, and makes its listing. */
-#ifndef LTO_WORKER_PRINT_H
-#define LTO_WORKER_PRINT_H
+#ifndef LTO_SUMMARIZE_PRINT_H
+#define LTO_SUMMARIZE_PRINT_H
 
+#include "lto/ir/ir.h"
 #include "lto/protocol/listing.h"
-#include "lto/worker/ir.h"
 
 /* `handles` are the values of `summary`. They lose their names and their COMDATs. */
 bool print_listing(const struct task *task, LLVMModuleRef module, const value_vector *handles,

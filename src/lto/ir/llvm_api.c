@@ -1,4 +1,4 @@
-#include "lto/worker/llvm_api.h"
+#include "lto/ir/llvm_api.h"
 
 #include "amdgpu/abi/backend.h"
 

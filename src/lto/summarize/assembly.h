@@ -1,8 +1,8 @@
 /* What a summary says of assembly, which LLVM does not read before it generates code. */
-#ifndef LTO_WORKER_ASSEMBLY_H
-#define LTO_WORKER_ASSEMBLY_H
+#ifndef LTO_SUMMARIZE_ASSEMBLY_H
+#define LTO_SUMMARIZE_ASSEMBLY_H
 
-#include "lto/worker/ir.h"
+#include "lto/ir/ir.h"
 #include "support/map.h"
 
 /* The words that may be names of symbols. Start one with its arena. */

@@ -1,4 +1,4 @@
-#include "lto/worker/print.h"
+#include "lto/summarize/print.h"
 
 #include "lto/protocol/protocol.h"
 #include "lto/text/take_apart.h"

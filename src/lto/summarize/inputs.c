@@ -1,6 +1,6 @@
 /* LLVM's own attributor does the analysis, so that no rule of its is repeated here. It is shown a
  * module in which every callee outside the module uses nothing. */
-#include "lto/worker/inputs.h"
+#include "lto/summarize/inputs.h"
 
 #include "amdgpu/abi/backend.h"
 

@@ -1,4 +1,4 @@
-#include "lto/worker/variables.h"
+#include "lto/summarize/variables.h"
 
 static bool is_only_loaded(struct arena *arena, LLVMValueRef variable) {
     value_vector pointers = {0};
