@@ -17,6 +17,9 @@ enum { BACKEND_LAST_RELEASE_WITH_LDS_FAULTS = 19 };
 /* The last release whose encoding of named barriers is known (amdgpu/kernel/barrier_checks.c). */
 enum { BACKEND_LAST_BARRIER_RELEASE = 23 };
 
+/* The default of -amdgpu-assume-external-call-stack-size, in code object version 4. */
+enum { BACKEND_ASSUMED_CALL_STACK = 16384 };
+
 /* The control constants of AMD's device libraries. They must be known when a library is compiled: a
  * branch that is not taken may hold instructions that the processor lacks. */
 #define BACKEND_CONTROL_PREFIX "__oclc_"

@@ -93,6 +93,8 @@ static void number_nodes(struct arena *arena, struct facts_draft *draft) {
                  (struct node){.kind = NODE_TYPE_ID,
                                .name = type_ids.items[i],
                                .own.flags = USES_INDIRECT_CALL});
+    if (facts->cast_call)
+        facts->nodes.items[facts->cast_call].own.flags |= USES_ANY_POINTER;
 }
 
 static void write_object_nodes(struct job *job, void *draft, const struct object *object) {

@@ -92,7 +92,7 @@ string_vector list_type_ids(struct arena *arena, struct facts_draft *draft, node
             name_node(arena, &draft->type_ids_by_name,
                       bytes_of_string(draft->objects[o].type_ids.items[i].name), &names, first);
     for (size_t o = 0; o < facts->resolution->objects.count; o++)
-        if (draft->objects[o].has_cast_calls && facts->indirect_calls == INDIRECT_CALLS_AUTO)
+        if (draft->objects[o].has_cast_calls && facts->indirect_calls != INDIRECT_CALLS_TYPE_ID)
             facts->cast_call = name_node(arena, &draft->type_ids_by_name,
                                          bytes_of_string(TYPE_ID_OF_CAST_CALL), &names, first);
     facts->recorded_type_ids = (struct node_range){first, (uint32_t)names.count};

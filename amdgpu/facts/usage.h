@@ -13,18 +13,17 @@ enum usage_flag {
     USES_LDS = 1 << 4,          /* or a barrier */
     USES_UNKNOWN = 1 << 5,      /* code without records */
     USES_OTHER_OBJECT = 1 << 6, /* such code refers to a function that was not compiled with it */
-    USES_WAVE32 = 1 << 7,       /* these four are certain */
+    USES_WAVE32 = 1 << 7,
     USES_WAVE64 = 1 << 8,
     USES_WGP_MODE = 1 << 9,
     USES_CU_MODE = 1 << 10,
-    USES_LIKELY_WAVE32 = 1 << 11, /* these two come from the rest of the function's object */
-    USES_LIKELY_WAVE64 = 1 << 12,
-    USES_BARRIER = 1 << 13,
-    USES_PRINTF_FORMATS = 1 << 14, /* code from an object that has some */
-    USES_INDIRECT_CALL = 1 << 15,
+    USES_ANY_POINTER = 1 << 11, /* a call whose callee may be outside the image */
+    USES_BARRIER = 1 << 12,
+    USES_PRINTF_FORMATS = 1 << 13, /* code from an object that has some */
+    USES_INDIRECT_CALL = 1 << 14,
 };
 
-enum { USAGE_FLAG_COUNT = 16 };
+enum { USAGE_FLAG_COUNT = 15, USES_UNBOUNDED_CALLS = USES_RECURSION | USES_ANY_POINTER };
 
 /* Each count stops at the largest value of its type, which is far past every processor's limit. */
 struct usage {

@@ -6,27 +6,20 @@
 
 enum { WAVE_FLAGS = USES_WAVE32 | USES_WAVE64 };
 
-static uint16_t certain_flag(unsigned size) {
+static uint16_t flag_for(unsigned size) {
     return size == 32 ? USES_WAVE32 : size == 64 ? USES_WAVE64 : 0;
 }
 
-static uint16_t likely_flag(unsigned size) {
-    return size == 32 ? USES_LIKELY_WAVE32 : size == 64 ? USES_LIKELY_WAVE64 : 0;
-}
-
-/* Sizes are powers of two, so a set of them is their OR. The flag for a function that shows nothing
- * itself. Wave32 in the unwind tables may be only the default, so alone it proves nothing. */
+/* The flag for a function that shows nothing itself. Sizes are powers of two, so a set of them is
+ * their OR. The unwind tables follow the command line, even for bitcode of the other size, so code
+ * and kernels come first. */
 static uint16_t flag_of_object(unsigned shown, unsigned unwound) {
-    if (unwound == (32 | 64))
-        return 0;
-    if (shown ? shown == unwound : unwound == 64)
-        return certain_flag(unwound);
-    return likely_flag(shown ? shown : unwound);
+    return unwound == (32 | 64) ? 0 : flag_for(shown ? shown : unwound);
 }
 
 static unsigned read_own_size(const struct family *family, struct node *function) {
     if (!(function->own.flags & WAVE_FLAGS))
-        function->own.flags |= certain_flag(code_wave_size(
+        function->own.flags |= flag_for(code_wave_size(
             family,
             bytes_of(function->section->header->content.data + function->offset, function->size)));
     return (function->own.flags & USES_WAVE32 ? 32 : 0) |

@@ -32,14 +32,20 @@ static bool can_be_called(const struct selection *selection, const struct dynami
            node_is_live(selection, node_at(selection->facts, address->function));
 }
 
-/* By object: whether it shares a global symbol with another. */
-static const bool *find_connected_objects(struct arena *arena, const object_vector *objects) {
+/* Data that the loader does not write, such as __oclc_ABI_version, holds no pointer. */
+static bool is_plain_constant(const struct symbol *symbol) {
+    return symbol->kind == SYMBOL_IN_SECTION &&
+           !(symbol->section->header->flags & (SHF_WRITE | SHF_EXECINSTR));
+}
+
+const bool *find_connected_objects(struct arena *arena, const object_vector *objects) {
     bool *connected = ARENA_ARRAY(arena, bool, objects->count);
     for (size_t o = 0; o < objects->count; o++) {
         const struct object *object = objects->items[o];
         for (uint32_t i = object->entries.first_global; i < object->entries.count; i++) {
             const struct symbol *symbol = object->symbols[i];
-            if (symbol->kind != SYMBOL_UNDEFINED && symbol->object != object)
+            if (symbol->kind != SYMBOL_UNDEFINED && symbol->object != object &&
+                !is_plain_constant(symbol))
                 connected[o] = connected[symbol->object->index] = true;
         }
     }

@@ -16,6 +16,9 @@ struct call_graph {
 const struct call_graph *connect_calls(struct job *job, const struct selection *selection,
                                        const struct dynamic_needs *needs);
 
+/* By object: whether it shares a function or a variable with another. */
+const bool *find_connected_objects(struct arena *arena, const object_vector *objects);
+
 /* For the steps of connect_calls. */
 static inline void add_target(struct arena *arena, struct call_graph *graph, node_id type_id,
                               node_id target, enum fact_origin origin) {

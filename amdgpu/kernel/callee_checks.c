@@ -42,7 +42,7 @@ static void check_abi_occupancy(struct path_finder *paths, const struct node *no
 void check_callees(struct job *job, const struct totals *totals) {
     const kernel_vector *kernels = &totals->graph->selection->kernels;
     struct path_finder paths = {.job = job, .totals = totals};
-    check_kernels_without_records(job, totals);
+    check_kernels_without_records(job, totals, totals->facts->indirect_calls);
     warn_of_left_out_targets(job, totals);
     bool has_abi_occupancy = false;
     bool has_barriers = false;

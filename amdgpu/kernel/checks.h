@@ -8,7 +8,8 @@
 void check_callees(struct job *job, const struct totals *totals);
 
 /* The part of check_callees that -r must do, since it joins objects for good. */
-void check_kernels_without_records(struct job *job, const struct totals *totals);
+void check_kernels_without_records(struct job *job, const struct totals *totals,
+                                   enum indirect_calls indirect_calls);
 
 /* The part of check_callees that refuses named barriers whose encoding we have not checked. */
 void check_barrier_producers(struct job *job, const struct totals *totals);

@@ -47,18 +47,15 @@ static void check_wave_size(struct checker *checker, const struct kernel *kernel
     struct path_finder *paths = checker->paths;
     unsigned size = kernel->mode.wave_size;
     enum usage_flag wrong = size == 32 ? USES_WAVE64 : USES_WAVE32;
-    enum usage_flag unlikely = size == 32 ? USES_LIKELY_WAVE64 : USES_LIKELY_WAVE32;
-    uint16_t flags = total_of(paths->totals, kernel->node)->flags;
-    if (!(flags & (wrong | unlikely)))
+    if (!(total_of(paths->totals, kernel->node)->flags & wrong))
         return;
-    bool is_certain = flags & wrong && !may_be_for_other_kernels(checker, kernel, wrong);
+    bool is_certain = !may_be_for_other_kernels(checker, kernel, wrong);
     job_report(paths->job, is_certain ? OBJLINK_ERROR : OBJLINK_WARNING,
                "%s runs in wave%u mode, but %s code for wave%u mode; compile both with "
                "-mwavefrontsize64, or neither\n  call path: %s",
                kernel_label(paths->job, kernel), size, is_certain ? "reaches" : "may reach",
                size == 32 ? 64 : 32,
-               deciding_path_text(paths, kernel->node,
-                                  resource_of_flag(flags & wrong ? wrong : unlikely)));
+               deciding_path_text(paths, kernel->node, resource_of_flag(wrong)));
 }
 
 static void check_wgp_mode(struct path_finder *paths, const struct kernel *kernel) {

@@ -1,5 +1,6 @@
 #include "amdgpu/kernel/resources.h"
 
+#include "amdgpu/abi/backend.h"
 #include "amdgpu/facts/kernel_names.h"
 #include "amdgpu/kernel/arguments.h"
 #include "amdgpu/kernel/causes.h"
@@ -110,17 +111,19 @@ static uint32_t needed_stack(struct assigner *assigner, const struct kernel_reso
     return limit;
 }
 
+/* Without records, a kernel that has no stack lacks the code to set one up. A closed piece has all
+ * its callees, so it needs none either. */
 static void request_stack(struct assigner *assigner, struct kernel_resources *kernel,
                           const struct stack_request *request) {
     if (request->bytes > stack_limit(kernel->kernel->mode))
         job_error(assigner->job, "--stack-size: %s cannot have %" PRIu64 " bytes; the limit is %u",
                   kernel_label(assigner->job, kernel->kernel), request->bytes,
                   stack_limit(kernel->kernel->mode));
-    else if (request->kernel && !kernel->has_records && !kernel->given.dynamic_stack)
+    else if (kernel->has_records || kernel->given.dynamic_stack || kernel->given.stack_bytes)
+        kernel->requested_stack = (uint32_t)request->bytes;
+    else if (!kernel->kernel->object->is_closed)
         job_error(assigner->job, "--stack-size: %s is not set up for a stack; compile it with %s",
                   kernel_label(assigner->job, kernel->kernel), AMDGPU_OBJECT_LINKING_FLAG);
-    else
-        kernel->requested_stack = (uint32_t)request->bytes;
 }
 
 /* A size for one kernel overrides the size for all, in whichever order they come. */
@@ -141,6 +144,17 @@ static void apply_stack_requests(struct assigner *assigner, struct resources *re
     }
 }
 
+/* A runtime for code object version 4 does not grow a stack, so the compiler adds a guess for calls
+ * of unknown depth. Its guess for an alloca is in the frame already. */
+static uint32_t with_assumed_stack(const struct assigner *assigner,
+                                   const struct kernel_resources *kernel, uint32_t needed) {
+    if (assigner->target->code_object_version >= 5 ||
+        !(kernel->total->flags & USES_UNBOUNDED_CALLS))
+        return needed;
+    return MAX(needed, MIN(add_stacks(needed, BACKEND_ASSUMED_CALL_STACK),
+                           stack_limit(kernel->kernel->mode)));
+}
+
 static void assign_stack(struct assigner *assigner, struct kernel_resources *kernel) {
     struct objlink_kernel *given = &kernel->given;
     uint32_t needed = MAX(given->stack_bytes, needed_stack(assigner, kernel));
@@ -149,13 +163,8 @@ static void assign_stack(struct assigner *assigner, struct kernel_resources *ker
                     "--stack-size: %s keeps the %u bytes that it needs, not %u\n  call path: %s",
                     kernel_label(assigner->job, kernel->kernel), needed, kernel->requested_stack,
                     deciding_path_text(&assigner->paths, kernel->kernel->node, RESOURCE_STACK));
-    if (given->dynamic_stack && !kernel->requested_stack &&
-        assigner->target->code_object_version < 5)
-        job_warning(assigner->job,
-                    "%s has a dynamic stack, which a runtime for code object version 4 may not "
-                    "grow; give it --stack-size",
-                    kernel_label(assigner->job, kernel->kernel));
-    given->stack_bytes = MAX(needed, kernel->requested_stack);
+    given->stack_bytes = kernel->requested_stack ? MAX(needed, kernel->requested_stack)
+                                                 : with_assumed_stack(assigner, kernel, needed);
     descriptor_set(&kernel->descriptor, KD_STACK_SIZE, given->stack_bytes);
     descriptor_raise(&kernel->descriptor, KD_DYNAMIC_STACK, given->dynamic_stack);
     descriptor_raise(&kernel->descriptor, KD_SCRATCH_ENABLED,
@@ -216,7 +225,7 @@ static void start_as_compiled(struct kernel_resources *kernel) {
     given->lds_bytes = descriptor_get(&kernel->descriptor, KD_LDS_SIZE);
     given->dynamic_stack =
         descriptor_get(&kernel->descriptor, KD_DYNAMIC_STACK) ||
-        (kernel->has_records && (kernel->total->flags & (USES_ALLOCA | USES_RECURSION)));
+        (kernel->has_records && (kernel->total->flags & (USES_ALLOCA | USES_UNBOUNDED_CALLS)));
 }
 
 /* The descriptor decides, since the compiler may have padded it to honour amdgpu_waves_per_eu. */

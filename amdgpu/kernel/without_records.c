@@ -8,9 +8,12 @@ struct checker {
     const struct selection *selection;
     struct path_finder paths;
 
-    /* Objects that take addresses. Two are kept, so that one differs from the kernel's. */
-    bool has_searched;
-    const struct object *address_takers[2];
+    bool trusts_records;
+
+    /* Objects that take addresses, among all and among those that share a symbol. Two of each are
+     * kept, so that one differs from the kernel's. */
+    const bool *is_connected; /* by object; NULL until they are searched */
+    const struct object *address_takers[2][2];
 
     /* The last answer of pointed_to_by_data, since an object's kernels are neighbours. */
     const struct object *last_asked;
@@ -53,13 +56,23 @@ static bool takes_addresses(const struct checker *checker, const struct object_f
     return object->typed.count > 0;
 }
 
-static const struct object *other_address_taker(struct checker *checker, const struct object *own) {
+static void find_address_takers(struct checker *checker) {
     const object_vector *objects = &checker->facts->resolution->objects;
-    const struct object **found = checker->address_takers;
-    for (size_t i = 0; !checker->has_searched && i < objects->count && !found[1]; i++)
-        if (takes_addresses(checker, &checker->facts->objects[i]))
-            found[found[0] != NULL] = objects->items[i];
-    checker->has_searched = true;
+    checker->is_connected = find_connected_objects(checker->job->arena, objects);
+    for (size_t i = 0; i < objects->count; i++) {
+        if (!takes_addresses(checker, &checker->facts->objects[i]))
+            continue;
+        for (int list = 0; list <= checker->is_connected[i]; list++) {
+            const struct object **found = checker->address_takers[list];
+            if (!found[1])
+                found[found[0] != NULL] = objects->items[i];
+        }
+    }
+}
+
+static const struct object *other_address_taker(const struct checker *checker,
+                                                const struct object *own, bool must_be_connected) {
+    const struct object *const *found = checker->address_takers[must_be_connected];
     return found[found[0] == own];
 }
 
@@ -107,26 +120,37 @@ static const struct object *object_called_indirectly(struct checker *checker,
     return pointed_to_by_data(checker, kernel->object);
 }
 
+/* Between objects that share no symbol, only the host could hand a pointer over, as it could
+ * between two code objects. */
 static void check_indirect_calls(struct checker *checker, const struct kernel *kernel) {
     struct job *job = checker->job;
+    const struct object *own = kernel->object;
+    if (!checker->is_connected)
+        find_address_takers(checker);
     const struct object *called = object_called_indirectly(checker, kernel);
-    const struct object *taker = other_address_taker(checker, kernel->object);
-    if (called)
+    const struct object *near = checker->is_connected[own->index] && !checker->trusts_records
+                                    ? other_address_taker(checker, own, true)
+                                    : NULL;
+    const struct object *far = other_address_taker(checker, own, false);
+    if (called || near)
         job_error(job,
                   "%s has no resource records, but can call functions of %s through pointers; "
-                  "compile %s with %s",
-                  kernel_label(job, kernel), called->name, kernel->object->name,
-                  AMDGPU_OBJECT_LINKING_FLAG);
-    else if (taker)
+                  "compile %s with %s%s",
+                  kernel_label(job, kernel), (called ? called : near)->name, own->name,
+                  AMDGPU_OBJECT_LINKING_FLAG,
+                  called ? "" : ", or if it never does, give --indirect-calls=typeid");
+    else if (far)
         job_warning(job,
                     "%s has no resource records; if it calls through a pointer to a function of "
                     "%s, it may have too few registers; compile it with %s",
-                    kernel_label(job, kernel), taker->name, AMDGPU_OBJECT_LINKING_FLAG);
+                    kernel_label(job, kernel), far->name, AMDGPU_OBJECT_LINKING_FLAG);
 }
 
-void check_kernels_without_records(struct job *job, const struct totals *totals) {
+void check_kernels_without_records(struct job *job, const struct totals *totals,
+                                   enum indirect_calls indirect_calls) {
     struct checker checker = {job, totals->facts, totals->graph->selection,
-                              .paths = {.job = job, .totals = totals}};
+                              .paths = {.job = job, .totals = totals},
+                              .trusts_records = indirect_calls == INDIRECT_CALLS_TYPE_ID};
     for (size_t i = 0; i < checker.selection->kernels.count; i++) {
         const struct kernel *kernel = checker.selection->kernels.items[i];
         if (node_has_records(node_at(checker.facts, kernel->node)) || kernel->object->is_closed)

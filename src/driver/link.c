@@ -60,7 +60,7 @@ static const struct layout *plan_partial_link(struct link *link, const struct re
     PHASE(const struct selection *,  selection, select_live,      facts, &(struct select_options){0});
     PHASE(const struct call_graph *, graph,     connect_calls,    selection, NULL);
     PHASE(const struct totals *,     totals,    propagate_usage,  graph);
-    STEP(check_kernels_without_records, totals);
+    STEP(check_kernels_without_records, totals, link->options.indirect_calls);
     pass_remarks_on(link, NULL);
     PHASE(const struct layout *,     layout,    plan_relocatable, selection, &link->options.output);
     return layout;
@@ -232,15 +232,14 @@ bool link_run(struct link *link) {
         return false;
     if (link->declined.reason)
         return false;
-    if (job_ok(job) && options->lto.product != LTO_OBJECTS)
-        return commit_emitted(link);
-    const struct layout *layout = plan_link(link, resolution);
+    bool is_emitted = options->lto.product != LTO_OBJECTS;
+    const struct layout *layout = is_emitted ? NULL : plan_link(link, resolution);
     link->files = resolution ? resolution->files : inputs->files;
     report_reproducer(job, inputs, resolution, &options->report);
     if (!job_ok(job)) /* an input that has changed may be the true cause */
-        check_inputs_unchanged(job, resolution ? &resolution->files : &inputs->files);
-    struct output_file *file = write_link(link, layout);
+        check_inputs_unchanged(job, &link->files);
+    struct output_file *file = is_emitted ? NULL : write_link(link, layout);
     time_trace_add(job->arena, &link->times, "link", link_start);
     report_times(job, &link->times, options->output.path, &options->report);
-    return job_ok(job) && commit_link(link, layout, file);
+    return job_ok(job) && (is_emitted ? commit_emitted(link) : commit_link(link, layout, file));
 }

@@ -251,7 +251,7 @@ static void apply(struct job *job, struct link_options *options, const struct op
     case OPT_TRACE_SYMBOL:       VECTOR_PUSH(arena, &options->resolve.traced_symbols, value); break;
     case OPT_UNDEFINED:          add_undefined(arena, options, value); break;
     case OPT_UNDEFINED_VERSION:  options->resolve.allow_undefined_version = true; break;
-    case OPT_UNRESOLVED_SYMBOLS: options->allow_undefined = choice_of(job, use, "report-all, ignore-all") == 1; break;
+    case OPT_UNRESOLVED_SYMBOLS: options->allow_undefined = choice_of(job, use, "report-all, ignore-in-shared-libs, ignore-all, ignore-in-object-files") > 1; break;
     case OPT_VERBOSE:            options->lto.codegen.verbose = true; break;
     case OPT_VERIFY:             options->verify = true; break;
     case OPT_VERSION:            print_version(job, options); options->only_inform = true; break;

@@ -159,10 +159,14 @@ static contribution_vector merge_other_fields(struct job *job, const struct reso
             struct bytes key = value_text(&field->key);
             const struct contribution *first =
                 contribute(job, &known, &all, key, (struct contribution){object, field, {0}});
-            if (first && !msgpack_object_equal(first->field->val, field->val))
-                job_warning(job,
-                            "the metadata's '%.*s' differs between %s and %s; the first is kept",
-                            (int)key.size, key.data, first->object->name, object->name);
+            if (!first || msgpack_object_equal(first->field->val, field->val))
+                continue;
+            /* A runtime takes the version from the ELF header, so nothing is lost with that key. */
+            bool is_version = bytes_equal(key, bytes_of_string(METADATA_VERSION));
+            job_report(job, is_version ? OBJLINK_WARNING : OBJLINK_ERROR,
+                       "the metadata's '%.*s' differs between %s and %s, and an image has only %s",
+                       (int)key.size, key.data, first->object->name, object->name,
+                       is_version ? "the first" : "one value for it");
         }
     }
     *has_version = map_find(&known, bytes_of_string(METADATA_VERSION)) != NULL;

@@ -98,6 +98,9 @@ static void explain_stack(struct explanation *explanation) {
     }
     if (total->flags & USES_ALLOCA)
         put_path(explanation, "dynamic alloca: ", resource_of_flag(USES_ALLOCA));
+    if (total->flags & USES_ANY_POINTER)
+        put_path(explanation,
+                 "a pointer that may lead out of the image: ", resource_of_flag(USES_ANY_POINTER));
     if (total->flags & USES_RECURSION) {
         struct path path = put_path(explanation, "recursion: ", resource_of_flag(USES_RECURSION));
         struct path cycle =

@@ -53,6 +53,7 @@ static void put_paths(struct report *report, const struct kernel_resources *kern
         {"stack", RESOURCE_STACK, total->stack > 0},
         {"lds", RESOURCE_LDS, total->largest_lds > 0},
         {"alloca", resource_of_flag(USES_ALLOCA), total->flags & USES_ALLOCA},
+        {"any_pointer", resource_of_flag(USES_ANY_POINTER), total->flags & USES_ANY_POINTER},
         {"recursion", resource_of_flag(USES_RECURSION),
          kernel->has_records && (total->flags & USES_RECURSION)},
     };
