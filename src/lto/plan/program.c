@@ -291,11 +291,10 @@ static const char *name_for_local(struct arena *arena, const struct program *pro
     return name;
 }
 
-/* The assembly would get the other value of that name. Any word may be taken for a name, so only a
- * value that is also marked as used is surely meant. */
+/* The assembly would get the other value of that name. */
 static void check_name_for_assembly(struct job *job, const struct entity *entity) {
-    if (entity->named_by_assembly && has_flag(entity, VALUE_USED) &&
-        has_flag(entity, VALUE_LOCAL) && strcmp(entity->name, linker_name(entity)) != 0)
+    if (entity->named_by_assembly && has_flag(entity, VALUE_LOCAL) &&
+        strcmp(entity->name, linker_name(entity)) != 0)
         job_error(job,
                   "assembly in %s names its static '%s', but another unit has that name too; "
                   "rename it, or give --lto-mode=units",

@@ -12,16 +12,66 @@ static void add_word(struct assembly_words *words, const char *start, size_t siz
         VECTOR_PUSH(words->arena, &words->list, word);
 }
 
-/* An instruction names a symbol with a specifier, as in "table@rel32@lo". */
-static void add_words(struct assembly_words *words, const char *text, bool only_with_specifier) {
-    while (*text) {
-        size_t size = 0;
-        while (is_word_character(text[size]))
-            size++;
-        if (*text == '"')
-            add_word(words, text + 1, strcspn(text + 1, "\"\n"));
-        else if (!only_with_specifier || text[size] == '@')
-            add_word(words, text, size);
+static size_t word_size(const char *text) {
+    size_t size = 0;
+    while (is_word_character(text[size]))
+        size++;
+    return size;
+}
+
+/* The assembler takes these for registers, even where a symbol has the name. */
+static bool is_register(struct bytes word) {
+    static const char *const NAMES[] = {"exec", "m0", "null", "off", "scc", "vcc"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (bytes_equal(word, bytes_of_string(NAMES[i])))
+            return true;
+    return word.size > 1 && strchr("asv", word.data[0]) &&
+           strspn((const char *)word.data + 1, "0123456789") == word.size - 1;
+}
+
+/* Returns `text` itself if no comment starts there. */
+static const char *after_comment(const char *text) {
+    if (*text == ';' || starts_with(text, "//"))
+        return strchrnul(text, '\n');
+    if (!starts_with(text, "/*"))
+        return text;
+    const char *end = strstr(text + 2, "*/");
+    return end ? end + 2 : text + strlen(text);
+}
+
+/* Where in a statement a word stands. */
+enum place { AT_START, IN_OPERAND, AFTER_OPERAND, IN_DIRECTIVE };
+
+/* A label, a modifier such as "offset:4" or "vmcnt(0)", and a range of registers are no operands.
+ * Nor is a bare modifier such as "clamp", which follows one without a comma. */
+static enum place take_word(struct assembly_words *words, struct bytes word, enum place place) {
+    const char *text = (const char *)word.data;
+    char next = text[word.size];
+    if (place == AT_START)
+        return next == ':'                                    ? AT_START
+               : *text != '.' && memchr(text, '_', word.size) ? IN_OPERAND
+                                                              : IN_DIRECTIVE;
+    if (next == '@' ||
+        (place != AFTER_OPERAND && !(next && strchr(":([", next)) && !is_register(word)))
+        add_word(words, text, word.size);
+    return place == IN_DIRECTIVE ? place : AFTER_OPERAND;
+}
+
+static void add_words(struct assembly_words *words, const char *text) {
+    enum place place = AT_START;
+    while (*(text = after_comment(text))) {
+        size_t size = word_size(text);
+        if (size) {
+            place = take_word(words, bytes_of(text, size), place);
+        } else if (*text == '"') {
+            size = 1 + strcspn(text + 1, "\"\n");
+            add_word(words, text + 1, size - 1);
+            size += text[size] == '"';
+        } else if (*text == '\n') {
+            place = AT_START;
+        } else if (place == AFTER_OPERAND && !strchr(" \t])}", *text)) {
+            place = IN_OPERAND;
+        }
         text += MAX(size, 1);
     }
 }
@@ -55,10 +105,10 @@ uint32_t read_inline_assembly(struct assembly_words *words, LLVMValueRef assembl
     size_t size = 0;
     const char *bytes = llvm.GetInlineAsmAsmString(assembly, &size);
     const char *text = size ? arena_copy(words->arena, bytes, size) : "";
-    bool defines = may_define(text);
-    add_words(words, text, !defines);
+    add_words(words, text);
     return (may_name_agprs(assembly) ? VALUE_NAMES_AGPRS : 0) |
-           (defines ? VALUE_HAS_DIRECTIVES : 0) | (reads_files(text) ? VALUE_READS_FILES : 0);
+           (may_define(text) ? VALUE_HAS_DIRECTIVES : 0) |
+           (reads_files(text) ? VALUE_READS_FILES : 0);
 }
 
 uint64_t read_module_assembly(struct assembly_words *words, LLVMModuleRef module) {
@@ -67,6 +117,6 @@ uint64_t read_module_assembly(struct assembly_words *words, LLVMModuleRef module
     if (size == 0)
         return 0;
     const char *text = arena_copy(words->arena, bytes, size);
-    add_words(words, text, false);
+    add_words(words, text);
     return MODULE_HAS_ASSEMBLY | (reads_files(text) ? MODULE_READS_FILES : 0);
 }
