@@ -34,7 +34,7 @@ static void move_list(struct arena *arena, const struct api *llvm, LLVMModuleRef
         unsigned long long priority =
             llvm->LLVMConstIntGetZExtValue(llvm->LLVMGetAggregateElement(item, PRIORITY));
         LLVMValueRef pointer = llvm->LLVMAddGlobalInAddressSpace(module, llvm->LLVMTypeOf(function),
-                                                                 section, address_space);
+                                                                 "", address_space);
         llvm->LLVMSetInitializer(pointer, function);
         llvm->LLVMSetLinkage(pointer, LLVMPrivateLinkage);
         llvm->LLVMSetAlignment(pointer, POINTER_ALIGNMENT);

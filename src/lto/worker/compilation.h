@@ -43,7 +43,7 @@ bool makes_calls(LLVMValueRef function);
 bool calls_out(LLVMValueRef function); /* of the module, or through a pointer */
 
 /* lds.c. The first step comes before the optimizer, and the others after it. */
-void leave_lds_size_to_linker(const struct compilation *unit);
+void defer_lds_size(const struct compilation *unit);
 bool must_be_closed(const struct compilation *unit);
 bool promote_arrays_where_safe(const struct compilation *unit);
 

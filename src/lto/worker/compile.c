@@ -46,8 +46,7 @@ static bool prepare(struct compilation *unit) {
     name_code_generator(unit);
     if (unit->flags & COMPILE_WITHOUT_OPENMP_OPT)
         allow_nested_parallelism(unit);
-    if (!(unit->flags & COMPILE_CLOSED))
-        leave_lds_size_to_linker(unit);
+    defer_lds_size(unit);
     return true;
 }
 

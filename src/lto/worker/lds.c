@@ -1,4 +1,4 @@
-/* Makes up for what LLVM cannot know of LDS under object linking. */
+/* Makes up for what LLVM cannot know of LDS. */
 #include "amdgpu/abi/backend.h"
 #include "amdgpu/abi/elf_abi.h"
 #include "lto/protocol/protocol.h"
@@ -24,20 +24,35 @@ bool must_be_closed(const struct compilation *unit) {
     return callee_uses_lds;
 }
 
-/* Only the linker knows the size. It is where dynamic LDS starts, so the address of a variable
- * without a size stands for it. */
-void leave_lds_size_to_linker(const struct compilation *unit) {
+/* The calls for the size of static LDS that LLVM would answer with too little. In a closed piece it
+ * knows the size in a kernel's own code; else only the linker does. */
+static value_vector calls_for_unknown_size(const struct compilation *unit) {
     LLVMValueRef intrinsic = llvm.GetNamedFunction(unit->module, BACKEND_STATIC_LDS_SIZE);
-    if (!intrinsic || !llvm.GetFirstUse(intrinsic))
+    value_vector calls = {0};
+    for (LLVMUseRef use = intrinsic ? llvm.GetFirstUse(intrinsic) : NULL; use;
+         use = llvm.GetNextUse(use)) {
+        LLVMValueRef call = llvm.GetUser(use);
+        if (!(unit->flags & COMPILE_CLOSED) ||
+            !is_kernel(llvm.GetBasicBlockParent(llvm.GetInstructionParent(call))))
+            VECTOR_PUSH(unit->task->arena, &calls, call);
+    }
+    return calls;
+}
+
+/* That size is where dynamic LDS starts, so the address of a variable without a size stands for it.
+ */
+void defer_lds_size(const struct compilation *unit) {
+    value_vector calls = calls_for_unknown_size(unit);
+    if (calls.count == 0)
         return;
     LLVMTypeRef no_bytes = llvm.ArrayType2(llvm.Int8TypeInContext(unit->task->context), 0);
     LLVMValueRef end = llvm.AddGlobalInAddressSpace(unit->module, no_bytes, "static.lds.end",
                                                     AMDGPU_LDS_ADDRESS_SPACE);
     llvm.SetVisibility(end, LLVMHiddenVisibility);
-    for (LLVMUseRef use; (use = llvm.GetFirstUse(intrinsic));) {
-        LLVMValueRef call = llvm.GetUser(use);
-        llvm.ReplaceAllUsesWith(call, llvm.ConstPtrToInt(end, llvm.TypeOf(call)));
-        llvm.InstructionEraseFromParent(call);
+    for (size_t i = 0; i < calls.count; i++) {
+        llvm.ReplaceAllUsesWith(calls.items[i],
+                                llvm.ConstPtrToInt(end, llvm.TypeOf(calls.items[i])));
+        llvm.InstructionEraseFromParent(calls.items[i]);
     }
 }
 
