@@ -10,7 +10,7 @@ struct sorting {
 };
 
 static unsigned keys_named(const char *word) {
-    if (strcasecmp(word, "name") == 0 || strcasecmp(word, "kernel") == 0)
+    if (strcasecmp(word, "name") == 0)
         return 1U << SORT_BY_NAME;
     return strcasecmp(word, "target") == 0 ? 1U << SORT_BY_TARGET : figures_by_key(word);
 }

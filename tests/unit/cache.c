@@ -14,7 +14,6 @@
 
 #define NO_LIMIT (UINT64_C(1) << 40)
 #define MINUTE UINT64_C(60000000)
-#define FLAT_ENTRY "cache/0123456789abcdef0123456789abcdef.objlink"
 
 enum { MANY = 3000, LONG_AGO = 1000000 };
 
@@ -153,10 +152,9 @@ static void old_entries_go_and_other_files_stay(void) {
                                 arena_format(test_arena, "%s.copy", path_of(0))};
     for (size_t i = 0; i < COUNT_OF(mine); i++)
         REQUIRE(output_file_save(test_job, mine[i], LITERAL("mine"), OUTPUT_PLAIN));
-    REQUIRE(output_file_save(test_job, FLAT_ENTRY, LITERAL("old"), OUTPUT_PLAIN));
     link_with(0, 1, 1);
     CU_ASSERT(exists(mine[0]) && exists(mine[1]));
-    CU_ASSERT_FALSE(exists(FLAT_ENTRY) || exists(path_of(0)));
+    CU_ASSERT_FALSE(exists(path_of(0)));
 }
 
 static void a_failed_store_is_said_once_and_stops_nothing(void) {

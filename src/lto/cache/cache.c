@@ -16,12 +16,9 @@
 /* A link that is killed leaves at most about so many bytes out of the usage file. */
 enum { MOST_UNRECORDED = 1 << 20 };
 
-/* A link removes so many entries of the earlier layout, and two more for each that it stores. */
-enum { FLAT_ENTRIES_PER_LINK = 256 };
-
 struct cache_activity {
-    atomic_size_t stores; /* that were tried */
-    atomic_int fault;     /* the errno of the first that failed */
+    atomic_bool has_stored; /* or tried to */
+    atomic_int fault;       /* the errno of the first that failed */
     _Atomic uint64_t refused;
     _Atomic uint64_t added[SHARD_COUNT];
     _Atomic uint64_t unrecorded; /* the sum of those */
@@ -69,7 +66,7 @@ bool cache_load(struct arena *arena, const struct cache *cache, struct fingerpri
     return is_usable;
 }
 
-/* The default folder holds the user's code, and an earlier release left it open to others. */
+/* The default folder holds the user's code, so it is closed to others, whoever has made it. */
 static void make_cache_folder(const struct cache *cache) {
     if (cache->activity->has_folder)
         return;
@@ -156,7 +153,7 @@ void cache_store(struct job *job, struct cache *cache, struct fingerprint key,
     (void)job;
     if (!cache->folder)
         return;
-    cache->activity->stores++;
+    cache->activity->has_stored = true;
     if (content.size + sizeof key > cache->size_limit)
         return;
     make_cache_folder(cache);
@@ -184,11 +181,10 @@ void cache_await(struct cache *cache, struct fingerprint key, uint64_t most_micr
     claims_await(cache->claims, key, most_microseconds);
 }
 
-static void trim(struct arena *arena, const struct cache *cache, size_t stores) {
+static void trim(struct arena *arena, const struct cache *cache) {
     struct trim_request request = {cache->folder, cache->size_limit,
                                    .refused = atomic_exchange(&cache->activity->refused, 0)};
     take_additions(cache->activity, request.added);
-    remove_flat_entries(arena, cache->folder, FLAT_ENTRIES_PER_LINK + 2 * stores);
     trim_shards(arena, &request);
 }
 
@@ -196,10 +192,10 @@ void cache_close(struct job *job, struct cache *cache) {
     if (!cache->folder)
         return;
     claims_drop_all(cache->claims);
-    size_t stores = atomic_exchange(&cache->activity->stores, 0);
+    bool has_stored = atomic_exchange(&cache->activity->has_stored, false);
     struct arena *scratch = arena_child(job->arena);
-    if (stores && faccessat(AT_FDCWD, cache->folder, W_OK, AT_EACCESS) == 0)
-        trim(scratch, cache, stores);
+    if (has_stored && faccessat(AT_FDCWD, cache->folder, W_OK, AT_EACCESS) == 0)
+        trim(scratch, cache);
     arena_release(scratch);
     int fault = atomic_exchange(&cache->activity->fault, 0);
     if (fault)

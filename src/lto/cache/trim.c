@@ -15,8 +15,6 @@ enum { LEAST_SAMPLE = 1024, SAMPLE_FACTOR = 8 };
 /* A shard is counted again when it has grown by this part, which bounds the drift of its figure. */
 enum { GROWTH_DIVISOR = 4 };
 
-enum { MOST_FOREIGN_NAMES = 4096 };
-
 struct stored {
     const char *name;
     unsigned shard;
@@ -138,17 +136,4 @@ void trim_shards(struct arena *arena, const struct trim_request *request) {
     uint64_t room = MIN(request->refused, census->total / 2);
     remove_oldest(census, MIN(request->size_limit, room ? census->total - room : UINT64_MAX));
     usage_correct(request->folder, census->is_counted, &census->usage);
-}
-
-void remove_flat_entries(struct arena *arena, const char *folder, size_t most) {
-    DIR *entries = open_folder(arena, folder);
-    int descriptor = entries ? dirfd(entries) : -1;
-    size_t foreign = 0;
-    for (const struct dirent *found; descriptor >= 0 && most > 0 && foreign < MOST_FOREIGN_NAMES &&
-                                     (found = readdir(entries));) {
-        if (is_entry_name(found->d_name) && unlinkat(descriptor, found->d_name, 0) == 0)
-            most--;
-        else
-            foreign++;
-    }
 }

@@ -14,7 +14,4 @@ struct trim_request {
 /* Removes entries that have long been unused, until the rest is within the limit. */
 void trim_shards(struct arena *arena, const struct trim_request *request);
 
-/* Removes up to `most` of the entries that earlier releases kept in the folder itself. */
-void remove_flat_entries(struct arena *arena, const char *folder, size_t most);
-
 #endif
