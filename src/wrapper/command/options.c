@@ -92,7 +92,7 @@ static const struct option_spec SPECS[] = {
     {EMBED_INIT, 0, "embed-init", OPTION_VALUE, "NAME", "Have that module register in function NAME, not in a constructor"},
     {TRIPLE, 0, "triple", OPTION_VALUE, "TRIPLE", "The target of such a FILE, if not what it states"},
     {ARCH, 0, "arch", OPTION_VALUE, "ARCH", "Likewise, its architecture"},
-    {DRY_RUN, 0, "dry-run", OPTION_FLAG, NULL, "Print the commands, and neither run nor write anything"},
+    {DRY_RUN, 0, "dry-run", OPTION_FLAG, NULL, "Print the commands, and link nothing"},
     {VERBOSE, 0, "wrapper-verbose", OPTION_FLAG, NULL, "Print the commands as they run"},
     {SAVE_TEMPS, 0, "save-temps", OPTION_FLAG, NULL, "Keep the intermediate files, in the current folder"},
     {PRINT_MODULE, 0, "print-wrapped-module", OPTION_FLAG, NULL, "Print each registration module"},

@@ -351,7 +351,8 @@ static const char *place_of_earlier(struct arena *arena, const char *path) {
 void workspace_protect_output(struct job *job, struct workspace *workspace, const char *path) {
     struct stat status;
     bool exists = lstat(path, &status) == 0;
-    if (workspace->options->dry_run || (exists && !S_ISREG(status.st_mode)))
+    /* Host linkers replace a symbolic link too, unless it leads to a device or a descriptor. */
+    if (workspace->options->dry_run || !output_file_target(job->arena, path))
         return;
     const char *aside = place_of_earlier(job->arena, path);
     pthread_mutex_lock(&workspace->lock);

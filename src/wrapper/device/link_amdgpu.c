@@ -118,14 +118,26 @@ static bool names_input(const char *word) {
            starts_with(word, "--library=") || is_regular_file(word);
 }
 
+/* Merging resolves no symbols, so it cannot search a library, such as OpenMP's runtime. */
+static bool decline_other_inputs(const struct amdgpu_link *amdgpu) {
+    const string_vector *words = &amdgpu->request.words;
+    for (size_t i = 0; i < words->count; i++) {
+        if (!names_input(words->items[i]))
+            continue;
+        const char *reason =
+            arena_format(amdgpu->job->arena, "--embed-bitcode cannot link %s", words->items[i]);
+        if (amdgpu->task->wrapper->stands_in)
+            *amdgpu->declined = (struct refusal){reason, .remedy = "embed machine code"};
+        else
+            job_report(amdgpu->job, OBJLINK_ERROR, "%s without --amdgpu-lto", reason);
+        return true;
+    }
+    return false;
+}
+
 static bool merge_bitcode(const struct amdgpu_link *amdgpu) {
     struct job *job = amdgpu->job;
     const struct device_link *link = amdgpu->link;
-    const string_vector *words = &amdgpu->request.words;
-    for (size_t i = 0; i < words->count; i++)
-        if (names_input(words->items[i]))
-            return job_error(job, "--embed-bitcode cannot link %s without --amdgpu-lto",
-                             words->items[i]);
     struct bitcode_module *modules =
         ARENA_ARRAY(job->arena, struct bitcode_module, link->units.count);
     for (size_t i = 0; i < link->units.count; i++) {
@@ -137,7 +149,8 @@ static bool merge_bitcode(const struct amdgpu_link *amdgpu) {
         if (!bitcode_read(job, unit->origin, unit->image.content, &modules[i]))
             return false;
     }
-    return merge_bitcode_modules(job, amdgpu->options->libllvm, modules, link->units.count,
+    return !decline_other_inputs(amdgpu) &&
+           merge_bitcode_modules(job, amdgpu->options->libllvm, modules, link->units.count,
                                  &amdgpu->image->content);
 }
 

@@ -3,10 +3,21 @@
 #include "resolve/resolver.h"
 #include "wrapper/scan/unit_symbols.h"
 
-static struct symbol *symbol_of(struct resolver *resolver, const struct object *object,
+struct chooser {
+    struct resolver resolver;
+    struct map strong_offers; /* by name: the first member whose definition is not weak */
+    size_t searched;          /* how many linked objects have had their weak symbols looked up */
+};
+
+static const elf_symbol *entry_of(const struct object *object, size_t definition) {
+    return &object->entries.items[object->definitions.items[definition]];
+}
+
+static struct symbol *symbol_of(struct chooser *chooser, const struct object *object,
                                 size_t definition) {
     return resolver_intern(
-        resolver, elf_symbol_name(&object->entries, object->definitions.items[definition]));
+        &chooser->resolver,
+        elf_symbol_name(&object->entries, object->definitions.items[definition]));
 }
 
 static bool is_for_host(const struct device_unit *unit, const struct object *object,
@@ -15,44 +26,83 @@ static bool is_for_host(const struct device_unit *unit, const struct object *obj
            host_may_register(object, object->definitions.items[definition]);
 }
 
+static bool is_strong(const elf_symbol *definition) {
+    return ELF64_ST_BIND(definition->st_info) != STB_WEAK &&
+           definition->st_shndx != AMDGPU_LDS_SECTION && definition->st_shndx != SHN_COMMON;
+}
+
 /* The first offer stands, except that the host's choice of a member decides whose kernel is linked.
  */
-static void offer_member(struct resolver *resolver, const struct device_unit *unit,
+static void offer_member(struct chooser *chooser, const struct device_unit *unit,
                          bool host_links_it, struct member *member) {
     for (size_t d = 0; d < member->object->definitions.count; d++) {
-        struct symbol *symbol = symbol_of(resolver, member->object, d);
+        struct symbol *symbol = symbol_of(chooser, member->object, d);
         bool is_registered = host_links_it && is_for_host(unit, member->object, d);
         if (!symbol->offer || (is_registered && !symbol->needed))
             symbol->offer = member;
         if (is_registered)
-            resolver_need(resolver, symbol, NULL);
+            resolver_need(&chooser->resolver, symbol, NULL);
+        if (is_strong(entry_of(member->object, d))) {
+            void **first = map_slot(chooser->resolver.job->arena, &chooser->strong_offers,
+                                    symbol_name(symbol));
+            *first = *first ? *first : member;
+        }
     }
 }
 
-static bool would_clash(const struct symbol *symbol, const struct object *object,
-                        size_t definition) {
-    const elf_symbol *entry = &object->entries.items[object->definitions.items[definition]];
-    return symbol->kind == SYMBOL_OPAQUE && !symbol->weak &&
-           ELF64_ST_BIND(entry->st_info) != STB_WEAK && entry->st_shndx != AMDGPU_LDS_SECTION &&
-           entry->st_shndx != SHN_COMMON;
-}
-
-/* Our prediction of the host link may have missed the member, so it is linked if that does no harm.
- */
-static void link_as_precaution(struct resolver *resolver, const struct device_unit *unit,
-                               struct member *member) {
-    bool has_something_new = false;
-    for (size_t d = 0; d < member->object->definitions.count; d++) {
-        const struct symbol *symbol = symbol_of(resolver, member->object, d);
-        if (would_clash(symbol, member->object, d))
-            return;
-        has_something_new |=
-            symbol->kind == SYMBOL_UNDEFINED && is_for_host(unit, member->object, d);
-    }
-    if (!has_something_new)
+static void link_unless_it_clashes(struct chooser *chooser, struct member *member) {
+    if (!member || member->state == MEMBER_LINKED)
         return;
-    resolver_link(resolver, (member_vector){&member, 1, 1});
-    resolver_extract(resolver);
+    for (size_t d = 0; d < member->object->definitions.count; d++) {
+        const struct symbol *symbol = symbol_of(chooser, member->object, d);
+        if (symbol->kind == SYMBOL_OPAQUE && !symbol->weak &&
+            is_strong(entry_of(member->object, d)))
+            return;
+    }
+    resolver_link(&chooser->resolver, (member_vector){&member, 1, 1});
+    resolver_extract(&chooser->resolver);
+}
+
+/* The stock tools link every member, so there one satisfies a weak reference, and overrides a weak
+ * definition. */
+static void link_for_weak_symbols(struct chooser *chooser) {
+    const object_vector *linked = &chooser->resolver.result->objects;
+    while (chooser->searched < linked->count) {
+        const struct elf_symbols *entries = &linked->items[chooser->searched++]->entries;
+        for (uint32_t i = entries->first_global; i < entries->count; i++) {
+            if (ELF64_ST_BIND(entries->items[i].st_info) != STB_WEAK)
+                continue;
+            struct symbol *symbol =
+                resolver_intern(&chooser->resolver, elf_symbol_name(entries, i));
+            if (symbol->kind == SYMBOL_UNDEFINED)
+                link_unless_it_clashes(chooser, symbol->offer);
+            if (symbol->kind == SYMBOL_UNDEFINED || symbol->weak)
+                link_unless_it_clashes(chooser,
+                                       map_find(&chooser->strong_offers, symbol_name(symbol)));
+        }
+    }
+}
+
+/* Our prediction of the host link may have missed such a member. */
+static bool has_news_for_host(struct chooser *chooser, const struct device_unit *unit,
+                              const struct object *object) {
+    for (size_t d = 0; d < object->definitions.count; d++)
+        if (symbol_of(chooser, object, d)->kind == SYMBOL_UNDEFINED && is_for_host(unit, object, d))
+            return true;
+    return false;
+}
+
+/* What nothing needs by name. A member whose host code is linked may have constructors. */
+static void link_harmless_members(struct chooser *chooser, const struct host_members *host,
+                                  const unit_list *units, struct member *members) {
+    for (size_t i = 0; i < units->count; i++)
+        if (members[i].object && host->is_predicted &&
+            host->is_linked[units->items[i]->file->number])
+            link_unless_it_clashes(chooser, &members[i]);
+    for (size_t i = 0; i < units->count; i++)
+        if (members[i].object && has_news_for_host(chooser, units->items[i], members[i].object))
+            link_unless_it_clashes(chooser, &members[i]);
+    link_for_weak_symbols(chooser);
 }
 
 static bool has_optional(const unit_list *units) {
@@ -80,7 +130,7 @@ bool choose_device_members(struct job *job, const struct host_members *host, con
         return true;
     }
     const struct resolve_options options = {.selects_only = true};
-    struct resolver resolver = resolver_start(job, &options);
+    struct chooser chooser = {.resolver = resolver_start(job, &options)};
     struct member *members = ARENA_ARRAY(job->arena, struct member, units->count);
     member_vector required = {0};
     for (size_t i = 0; i < units->count; i++) {
@@ -94,15 +144,13 @@ bool choose_device_members(struct job *job, const struct host_members *host, con
         if (!members[i].object)
             return false;
         if (unit->optional)
-            offer_member(&resolver, unit, host->is_linked[unit->file->number], &members[i]);
+            offer_member(&chooser, unit, host->is_linked[unit->file->number], &members[i]);
         else
             VECTOR_PUSH(job->arena, &required, &members[i]);
     }
-    resolver_link(&resolver, required);
-    resolver_extract(&resolver);
-    for (size_t i = 0; i < units->count; i++)
-        if (members[i].object && members[i].state != MEMBER_LINKED)
-            link_as_precaution(&resolver, units->items[i], &members[i]);
+    resolver_link(&chooser.resolver, required);
+    resolver_extract(&chooser.resolver);
+    link_harmless_members(&chooser, host, units, members);
     sort_units(job->arena, units, members, false, chosen);
     sort_units(job->arena, units, members, true, chosen);
     return true;

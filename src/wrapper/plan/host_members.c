@@ -121,6 +121,6 @@ const struct host_members *predict_host_members(struct job *job, const struct wr
         follow_line(&prediction, files);
     }
     struct host_members *members = ARENA_NEW(job->arena, struct host_members);
-    members->is_linked = prediction.is_linked;
+    *members = (struct host_members){prediction.is_linked, !options->fatbin_only};
     return members;
 }

@@ -8,6 +8,7 @@ typedef VECTOR(const struct device_unit *) unit_list;
 
 struct host_members {
     const bool *is_linked; /* for each host file, members and others */
+    bool is_predicted;     /* else no host linker runs, and all count as linked */
 };
 
 /* host_members.c: what the host linker will extract. It does not see references that only the host
@@ -20,9 +21,7 @@ struct device_members {
     unit_list spare;  /* a library, an option such as -u, or code generation may yet need these */
 };
 
-/* device_members.c: sorts the units that suit one link. An optional one is linked if it defines a
- * symbol that a linked unit needs, or a kernel or a variable that the host could register and that
- * no linked unit defines. So is one whose symbols we cannot read. */
+/* device_members.c: sorts the units that suit one link, by the rules in docs/wrapper.md. */
 bool choose_device_members(struct job *job, const struct host_members *host, const unit_list *units,
                            struct device_members *chosen);
 

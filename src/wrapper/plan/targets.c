@@ -183,8 +183,8 @@ static bool goes_into(const struct plan *plan, const struct device_unit *unit,
     return true;
 }
 
-/* The linked units decide the image's features, so that an unused library for xnack+
- * does not tie the program to xnack+. */
+/* The linked units decide the image's features, so that a library for xnack+ of which nothing is
+ * linked does not tie the program to xnack+. */
 static bool fill_link(struct plan *plan, const struct target_id *target, struct device_link *link) {
     struct arena *arena = plan->job->arena;
     unit_list suitable = {0};
