@@ -5,28 +5,13 @@
  * that is small enough for the cache, and the second asks ahead for what it will need. */
 #include "amdgpu/graph/propagation.h"
 
+#include "support/components.h"
+
 enum { NODES_PER_TASK = 4096, PREFETCH_DISTANCE = 8 };
-#define FINISHED UINT32_MAX /* as a position: above that of any open node */
-
-struct vertex {
-    const node_id *callees;
-    uint32_t callee_count;
-    uint32_t position; /* in `open`, from 1; 0 until it is visited */
-};
-
-struct visit {
-    const node_id *next; /* the callees that are still to be followed */
-    const node_id *end;
-    uint32_t position; /* of its node */
-    uint32_t lowest;   /* the lowest position of an open node that it reaches */
-};
 
 struct search {
-    struct arena *arena;
     struct totals *totals;
     struct vertex *vertices; /* by node */
-    VECTOR(struct visit) path;
-    id_vector open; /* the visited nodes whose component is not finished */
 };
 
 static void copy_edges(struct job *job, void *shared, size_t task) {
@@ -46,57 +31,24 @@ static void copy_edges(struct job *job, void *shared, size_t task) {
     }
 }
 
-static void finish_component(struct search *search, uint32_t first_open) {
+static void find_order(struct arena *arena, const struct search *search) {
     struct totals *totals = search->totals;
-    struct component *component = &totals->components.items[totals->components.count++];
-    component->first = (uint32_t)totals->reached.count;
-    component->count = (uint32_t)search->open.count - first_open;
-    for (size_t i = first_open; i < search->open.count; i++) {
-        node_id member = search->open.items[i];
-        search->vertices[member].position = FINISHED;
-        totals->reached.items[totals->reached.count++] = member;
-        totals->ranks[member] = (uint32_t)totals->reached.count;
-        totals->component_numbers[member] = (uint32_t)totals->components.count;
-    }
-    search->open.count = first_open;
-}
-
-static void enter(struct search *search, node_id id) {
-    struct vertex *vertex = &search->vertices[id];
-    VECTOR_PUSH(search->arena, &search->open, id);
-    vertex->position = (uint32_t)search->open.count;
-    for (uint32_t i = 0; i < vertex->callee_count; i++)
-        __builtin_prefetch(search->vertices[vertex->callees[i]].callees);
-    VECTOR_PUSH(search->arena, &search->path,
-                (struct visit){vertex->callees, vertex->callees + vertex->callee_count,
-                               vertex->position, vertex->position});
-}
-
-static void leave(struct search *search) {
-    struct visit done = search->path.items[--search->path.count];
-    if (done.lowest == done.position) {
-        finish_component(search, done.position - 1);
-        return;
-    }
-    struct visit *caller = &search->path.items[search->path.count - 1];
-    caller->lowest = MIN(caller->lowest, done.lowest);
-}
-
-/* It keeps its own stack, since a chain of calls may be very long. */
-static void search_from(struct search *search, node_id root) {
-    enter(search, root);
-    while (search->path.count) {
-        struct visit *visit = &search->path.items[search->path.count - 1];
-        if (visit->next == visit->end) {
-            leave(search);
-            continue;
-        }
-        node_id callee = *visit->next++;
-        if (search->vertices[callee].position)
-            visit->lowest = MIN(visit->lowest, search->vertices[callee].position);
-        else
-            enter(search, callee);
-    }
+    const kernel_vector *kernels = &totals->graph->selection->kernels;
+    id_vector roots = {0};
+    for (size_t i = 0; i < kernels->count; i++)
+        VECTOR_PUSH(arena, &roots, kernels->items[i]->node);
+    struct components found =
+        find_components(arena, search->vertices, (uint32_t)totals->facts->nodes.count, &roots);
+    uint32_t reached = found.starts[found.count];
+    totals->reached = (id_vector){found.members, reached, reached};
+    totals->component_indexes = found.of_node;
+    for (uint32_t i = 0; i < reached; i++)
+        totals->ranks[found.members[i]] = i + 1;
+    VECTOR_RESERVE(arena, &totals->components, found.count);
+    for (uint32_t i = 0; i < found.count; i++)
+        VECTOR_PUSH(arena, &totals->components,
+                    (struct component){.first = found.starts[i],
+                                       .count = found.starts[i + 1] - found.starts[i]});
 }
 
 static void include(struct usage *total, const struct usage *part) {
@@ -116,15 +68,15 @@ static void prefetch_after(const struct search *search, size_t rank) {
     const node_id *ahead = &totals->reached.items[rank];
     __builtin_prefetch(&search->vertices[ahead[4 * (size_t)PREFETCH_DISTANCE]]);
     node_id id = ahead[3 * (size_t)PREFETCH_DISTANCE];
-    __builtin_prefetch(search->vertices[id].callees);
+    __builtin_prefetch(search->vertices[id].successors);
     __builtin_prefetch(&node_at(totals->facts, id)->own);
     __builtin_prefetch(&node_at(totals->facts, id)->kind);
     const struct vertex *vertex = &search->vertices[ahead[2 * (size_t)PREFETCH_DISTANCE]];
-    for (uint32_t i = 0; i < vertex->callee_count; i++)
-        __builtin_prefetch(&totals->component_numbers[vertex->callees[i]]);
+    for (uint32_t i = 0; i < vertex->count; i++)
+        __builtin_prefetch(&totals->component_indexes[vertex->successors[i]]);
     vertex = &search->vertices[ahead[PREFETCH_DISTANCE]];
-    for (uint32_t i = 0; i < vertex->callee_count; i++)
-        __builtin_prefetch(component_of(totals, vertex->callees[i]));
+    for (uint32_t i = 0; i < vertex->count; i++)
+        __builtin_prefetch(component_of(totals, vertex->successors[i]));
 }
 
 /* Leaves the deepest stack outside the component in its total. */
@@ -132,8 +84,8 @@ static void include_member(const struct search *search, struct component *compon
     const struct node *node = node_at(search->totals->facts, id);
     const struct vertex *vertex = &search->vertices[id];
     uint32_t deepest_chain = 0;
-    for (uint32_t i = 0; i < vertex->callee_count; i++) {
-        const struct component *callee = component_of(search->totals, vertex->callees[i]);
+    for (uint32_t i = 0; i < vertex->count; i++) {
+        const struct component *callee = component_of(search->totals, vertex->successors[i]);
         if (callee != component) {
             include(&component->total, &callee->total);
             component->total.stack = MAX(component->total.stack, callee->total.stack);
@@ -163,16 +115,10 @@ const struct totals *propagate_usage(struct job *job, const struct call_graph *g
     struct arena *arena = job->arena;
     size_t count = graph->facts->nodes.count;
     struct totals *totals = ARENA_NEW(arena, struct totals);
-    *totals = (struct totals){graph->facts, graph, .ranks = ARENA_ARRAY(arena, uint32_t, count),
-                              .component_numbers = ARENA_ARRAY(arena, uint32_t, count)};
-    VECTOR_RESERVE(arena, &totals->reached, count);
-    VECTOR_RESERVE(arena, &totals->components, count);
-    struct search search = {arena, totals, .vertices = ARENA_ARRAY(arena, struct vertex, count)};
+    *totals = (struct totals){graph->facts, graph, .ranks = ARENA_ARRAY(arena, uint32_t, count)};
+    struct search search = {totals, ARENA_ARRAY(arena, struct vertex, count)};
     job_for_each(job, divide_up(count, NODES_PER_TASK), copy_edges, &search);
-    const kernel_vector *kernels = &graph->selection->kernels;
-    for (size_t i = 0; i < kernels->count; i++)
-        if (!totals->ranks[kernels->items[i]->node])
-            search_from(&search, kernels->items[i]->node);
+    find_order(arena, &search);
     for (size_t i = 0; i < totals->components.count; i++)
         add_up(&search, &totals->components.items[i]);
     return totals;

@@ -21,14 +21,14 @@ struct totals {
     id_vector reached;                   /* callees come before their callers */
     VECTOR(struct component) components; /* likewise */
     uint32_t *ranks;                     /* by node: its place in `reached`, from 1; or 0 */
-    uint32_t *component_numbers;         /* by node: its place in `components`, from 1; or 0 */
+    uint32_t *component_indexes;         /* by node that is reached: its place in `components` */
 };
 
 const struct totals *propagate_usage(struct job *job, const struct call_graph *graph);
 
 /* These take a node that is reached. */
 static inline uint32_t component_index(const struct totals *totals, node_id id) {
-    return totals->component_numbers[id] - 1;
+    return totals->component_indexes[id];
 }
 
 static inline const struct component *component_of(const struct totals *totals, node_id id) {

@@ -1,69 +1,82 @@
 /* Tarjan's algorithm, with a stack of its own since a path may be very long. */
 #include "support/components.h"
 
-#define UNFINISHED UINT32_MAX
+#define FINISHED UINT32_MAX /* as a position: above that of any open node */
 
-struct open_visit {
-    uint32_t node;
-    uint32_t next;   /* of its successors */
-    uint32_t lowest; /* the lowest position of an open node that it reaches */
+struct visit {
+    const uint32_t *next; /* the successors that are still to be followed */
+    uint32_t left;
+    uint32_t position; /* of its node in `open`, from 1 */
+    uint32_t lowest;   /* the lowest position of an open node that it reaches */
 };
 
-struct component_search {
+struct search {
     struct arena *arena;
+    struct vertex *vertices;
     struct components found;
-    uint32_t finished;
-    uint32_t *positions; /* by node: its place in `open`, from 1 */
-    id_vector open;
-    VECTOR(struct open_visit) path;
+    VECTOR(struct visit) path;
+    id_vector open; /* the visited nodes whose component is not finished */
 };
 
-static void enter(struct component_search *search, uint32_t node) {
-    VECTOR_PUSH(search->arena, &search->open, node);
-    search->positions[node] = (uint32_t)search->open.count;
-    search->found.of_node[node] = UNFINISHED;
-    VECTOR_PUSH(search->arena, &search->path,
-                (struct open_visit){node, 0, search->positions[node]});
+static void finish_component(struct search *search, uint32_t first_open) {
+    struct components *found = &search->found;
+    uint32_t end = found->starts[found->count];
+    for (size_t i = first_open; i < search->open.count; i++) {
+        uint32_t member = search->open.items[i];
+        search->vertices[member].position = FINISHED;
+        found->of_node[member] = found->count;
+        found->members[end++] = member;
+    }
+    found->starts[++found->count] = end;
+    search->open.count = first_open;
 }
 
-static void leave(struct component_search *search) {
-    struct open_visit done = search->path.items[--search->path.count];
-    if (done.lowest < search->positions[done.node]) {
-        struct open_visit *parent = &search->path.items[search->path.count - 1];
-        parent->lowest = MIN(parent->lowest, done.lowest);
+static void enter(struct search *search, uint32_t node) {
+    struct vertex *vertex = &search->vertices[node];
+    VECTOR_PUSH(search->arena, &search->open, node);
+    vertex->position = (uint32_t)search->open.count;
+    for (uint32_t i = 0; i < vertex->count; i++)
+        __builtin_prefetch(search->vertices[vertex->successors[i]].successors);
+    VECTOR_PUSH(
+        search->arena, &search->path,
+        (struct visit){vertex->successors, vertex->count, vertex->position, vertex->position});
+}
+
+static void leave(struct search *search) {
+    struct visit done = search->path.items[--search->path.count];
+    if (done.lowest == done.position) {
+        finish_component(search, done.position - 1);
         return;
     }
-    struct components *found = &search->found;
-    for (size_t i = done.lowest - 1; i < search->open.count; i++) {
-        found->of_node[search->open.items[i]] = found->count;
-        found->members[search->finished++] = search->open.items[i];
-    }
-    search->open.count = done.lowest - 1;
-    found->starts[++found->count] = search->finished;
+    struct visit *parent = &search->path.items[search->path.count - 1];
+    parent->lowest = MIN(parent->lowest, done.lowest);
 }
 
-struct components find_components(struct arena *arena, const id_vector *successors,
-                                  uint32_t count) {
-    struct component_search search = {arena,
-                                      {.of_node = ARENA_ARRAY(arena, uint32_t, count),
-                                       .members = ARENA_ARRAY(arena, uint32_t, count),
-                                       .starts = ARENA_ARRAY(arena, uint32_t, count + 1)},
-                                      .positions = ARENA_ARRAY(arena, uint32_t, count)};
-    for (uint32_t root = 0; root < count; root++) {
-        if (!search.positions[root])
-            enter(&search, root);
-        while (search.path.count) {
-            struct open_visit *visit = &search.path.items[search.path.count - 1];
-            if (visit->next == successors[visit->node].count) {
-                leave(&search);
-                continue;
-            }
-            uint32_t next = successors[visit->node].items[visit->next++];
-            if (!search.positions[next])
-                enter(&search, next);
-            else if (search.found.of_node[next] == UNFINISHED)
-                visit->lowest = MIN(visit->lowest, search.positions[next]);
+static void search_from(struct search *search, uint32_t root) {
+    if (!search->vertices[root].position)
+        enter(search, root);
+    while (search->path.count) {
+        struct visit *visit = &search->path.items[search->path.count - 1];
+        if (visit->left == 0) {
+            leave(search);
+            continue;
         }
+        uint32_t next = *visit->next++;
+        visit->left--;
+        if (search->vertices[next].position)
+            visit->lowest = MIN(visit->lowest, search->vertices[next].position);
+        else
+            enter(search, next);
     }
+}
+
+struct components find_components(struct arena *arena, struct vertex *vertices, uint32_t count,
+                                  const id_vector *roots) {
+    struct search search = {arena, vertices,
+                            .found = {.of_node = ARENA_ARRAY(arena, uint32_t, count),
+                                      .members = ARENA_ARRAY(arena, uint32_t, count),
+                                      .starts = ARENA_ARRAY(arena, uint32_t, (size_t)count + 1)}};
+    for (uint32_t i = 0; i < (roots ? roots->count : count); i++)
+        search_from(&search, roots ? roots->items[i] : i);
     return search.found;
 }

@@ -101,8 +101,7 @@ static void add_function(struct module *module, const struct elf_section *sectio
         .code = bytes_of(section->content.data + (start.address - section->address),
                          end - start.address),
         .section = (uint32_t)(section - module->elf.sections),
-        .named = start.name != NULL,
-        .has_size = start.size != 0};
+        .named = start.name != NULL};
     VECTOR_PUSH(subject_arena(&module->subject), &module->functions, function);
 }
 

@@ -57,7 +57,6 @@ struct module_function {
     struct bytes code;
     uint32_t section;
     bool named;                             /* by a symbol */
-    bool has_size;                          /* from a symbol */
     bool has_type_id;                       /* in the records of this module */
     const struct module_kernel *kernel;     /* if it is the entry of one */
     const struct function_records *records; /* the records of its resources; or NULL */

@@ -107,13 +107,14 @@ const struct calls *find_calls(struct arena *arena, const struct program *progra
     struct calls *calls = ARENA_NEW(arena, struct calls);
     calls->program = program;
     calls->of = ARENA_ARRAY(arena, struct call_facts, program->count);
-    id_vector *successors = ARENA_ARRAY(arena, id_vector, program->count);
+    struct vertex *vertices = ARENA_ARRAY(arena, struct vertex, program->count);
     for (uint32_t id = 0; id < program->count; id++) {
         if (is_live_function(&program->entities[id]))
             list_callees(arena, calls, id);
-        successors[id] = calls->of[id].callees;
+        vertices[id] = (struct vertex){calls->of[id].callees.items,
+                                       .count = (uint32_t)calls->of[id].callees.count};
     }
-    calls->components = find_components(arena, successors, program->count);
+    calls->components = find_components(arena, vertices, program->count, NULL);
     for (uint32_t component = 0; component < calls->components.count; component++)
         learn_from_callees(calls, component);
     find_small_functions(arena, calls);
