@@ -1,6 +1,6 @@
 /* libamdgpu-objlink: link and verify AMDGPU code objects, from memory to memory.
  *
- * The library never prints and never exits. Handles share nothing, so each may be used on a
+ * The library prints no message and never exits. Handles share nothing, so each may be used on a
  * thread of its own; one handle takes one call at a time. A function that fails returns false
  * after it has told the handler why. Whatever a handle returns lives until it is destroyed. */
 #ifndef AMDGPU_OBJLINK_H

@@ -1,4 +1,4 @@
-# docs/interpreter.md describes the interpreter and the programs that it runs.
+# docs/testing.md describes the interpreter and the programs that it runs.
 
 SEEDS_TO_RUN ?= 1-1000
 SEEDS_FOR_CI := 1-100

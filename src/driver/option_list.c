@@ -42,7 +42,7 @@ static const struct option_spec SPECS[] = {
     {OPT_SONAME,             'h', "soname",           VALUE("NAME"),   "Set DT_SONAME"},
 
     OPTION_HEADING("Resources"),
-    {OPT_STACK_SIZE,         0,   "stack-size",       VALUE("[KERNEL=]BYTES"), "Stack for recursive kernels, or for KERNEL"},
+    {OPT_STACK_SIZE,         0,   "stack-size",       VALUE("[KERNEL=]BYTES"), "Stack for kernels with a dynamic one, or for KERNEL"},
     {OPT_INDIRECT_CALLS,     0,   "indirect-calls",   VALUE("auto|typeid|all"), "Which address-taken functions an indirect call reaches"},
     {OPT_MAX_VGPRS,          0,   "max-vgprs",        VALUE("N"),      "Fail if a kernel needs more VGPRs"},
     {OPT_MAX_STACK,          0,   "max-stack",        VALUE("BYTES"),  "Fail if a kernel needs more stack"},
@@ -86,7 +86,7 @@ static const struct option_spec SPECS[] = {
     {OPT_WORK_DIR,           0,   "work-dir",         VALUE("DIR"),    "A folder that the launcher's machines share (default: .)"},
 
     OPTION_HEADING("General"),
-    {OPT_THREADS,            0,   "threads",          VALUE("N"),      "Use N threads (default: one for each core)"},
+    {OPT_THREADS,            0,   "threads",          VALUE("N"),      "Use N threads (default: as the input needs, up to one a core)"},
     {OPT_FATAL_WARNINGS,     0,   "fatal-warnings",   FLAG,            "Make warnings errors"},
     {OPT_NO_WARNINGS,        'w', "no-warnings",      FLAG,            "Print no warnings"},
     {OPT_ERROR_LIMIT,        0,   "error-limit",      VALUE("N"),      "Print N errors at most (default: 0, all)"},

@@ -48,18 +48,21 @@ amdgcn = f"{clang} --target=amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -O2 -w"
 # A sanitizer reserves terabytes of address space, so there only the time is capped.
 memory_cap = "" if os.environ.get("SANITIZE") else f"prlimit --as={512 << 20}"
 config.substitutions += [
+    # Unpacks the inputs after the "#--- NAME" lines into a new folder, and enters it.
     ("%prepare", "rm -rf %t && mkdir %t && if grep -q '^#--- ' %s; then split-file %s %t; fi && cd %t"),
+    # As %cc, with the macros of device.h. Inputs/function.s writes functions with exact records.
     ("%compile", "%cc -fno-exceptions -fno-rtti -I%inputs -include %inputs/device.h"),
-    ("%caller", "%inputs/device/caller.c"),
-    ("%callee", "%inputs/device/callee.c"),
+    ("%caller", "%inputs/device/caller.c"),  # a kernel `run` that calls `work`
+    ("%callee", "%inputs/device/callee.c"),  # a `work` of 91 VGPRs
+    # IMAGE [OBJECT...]: checks that descriptors and metadata agree, and prints them; with objects, LDS addresses too.
     ("%kernels", "%python %root/tests/python/kernels.py"),
-    ("%run", "run-kernels"),
-    ("%full_lto", "%python %root/tests/python/full_lto.py"),
+    ("%run", "run-kernels"),  # the interpreter
+    ("%full_lto", "%python %root/tests/python/full_lto.py"),  # CLANG PROCESSOR IMAGE INPUT...: the stock link
     ("%inject", "env LD_PRELOAD=%build/tests/lib/inject-fault.so"),
     ("%capped", f"timeout 20 {memory_cap}"),
     ("%clang23", clang),
-    ("%cc_ordinary", f"{amdgcn} -c"),
-    ("%cc", f"{amdgcn} -mllvm -amdgpu-enable-object-linking -c"),
+    ("%cc_ordinary", f"{amdgcn} -c"),  # clang 23 for gfx90a
+    ("%cc", f"{amdgcn} -mllvm -amdgpu-enable-object-linking -c"),  # the same, with records
     ("%python", sys.executable),
     ("%inputs", inputs),
     ("%build", build),

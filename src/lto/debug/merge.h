@@ -1,5 +1,6 @@
 /* Makes the DWARF of a link from the descriptions of its pieces and their legends. Each compile
- * unit of the sources becomes one, whatever pieces its code is in. docs/debug.md has the design. */
+ * unit of the sources becomes one, whatever pieces its code is in. The
+ * result is one object, which refers to the code by hidden symbols that the image does not list. */
 #ifndef LTO_DEBUG_MERGE_H
 #define LTO_DEBUG_MERGE_H
 

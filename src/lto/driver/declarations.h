@@ -1,4 +1,4 @@
-/* The debug information of a link that is cut into pieces: docs/debug.md. */
+/* The debug information of a link that is cut into pieces. */
 #ifndef LTO_DRIVER_DECLARATIONS_H
 #define LTO_DRIVER_DECLARATIONS_H
 

@@ -2,7 +2,11 @@
  * lines, columns, names and types. So its key holds none of that. Its legend says what they mean.
  *
  * The token of a line or a column is a number from 1, and 0 stays 0. Any other is a string: one of
- * the prefixes below, and a place in the legend. docs/debug.md has the whole design. */
+ * the prefixes below, and a place in the legend.
+ *
+ * A piece with code has of a type only its size and its sign. All that is not code is in one more
+ * piece for each module, its declarations. The worker turns the DWARF of each piece into a
+ * description, which is cached with its code, and every link fills the tokens and merges those. */
 #ifndef LTO_PROTOCOL_LEGEND_H
 #define LTO_PROTOCOL_LEGEND_H
 

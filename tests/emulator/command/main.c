@@ -1,4 +1,26 @@
-/* The command line of run-kernels and run-on-host, which docs/interpreter.md describes. */
+/* run-kernels IMAGE STEP... loads the image, runs its constructors, takes the steps in order, and
+ * runs its destructors. run-on-host LIBRARY STEP... does the same with a shared library for the
+ * host. A setting holds for all later launches.
+ *
+ *   KERNEL                  launches it on a new copy of the buffer, and prints the buffer's ints
+ *   --ints=LIST             the buffer, which each pointer argument gets; 7:3 is 7,7,7 (0)
+ *   --arguments=LIST        the other arguments, of at most 8 bytes each
+ *   --grid=X[,Y[,Z]]        the number of workgroups (1)
+ *   --workgroup=X[,Y[,Z]]   the work-items of each (1)
+ *   --dynamic-lds=BYTES     is added to the kernel's static LDS (0)
+ *   --dynamic-stack=BYTES   the least stack of a kernel that needs a dynamic one (16384)
+ *   --steps=N               a launch that runs more instructions is a fault (20 million)
+ *   --set=VARIABLE=LIST     writes ints to an exported variable, as the host would
+ *   --print=VARIABLE        prints its ints
+ *   --mode=FUNCTION         prints the mode of its OpenMP target region: SPMD, generic or made SPMD
+ *   --region=FUNCTION[:ARGUMENTS]
+ *       launches that region with --grid teams, and --workgroup as the limit on threads; on the
+ *       host it calls FUNCTION(buffer). A region without `teams` needs --grid=1. The arguments are
+ *       what it captures, in clang's order: a number, @N for the address of the buffer's int N, or
+ *       the name of an `indirect` function, for its address on the host (@0).
+ *
+ * The exit status is 1 for a fault of the image, 2 for a bad command line or another processor, and
+ * 3 for an unknown instruction. A new arithmetic one is a row in operations.c. */
 #include "target.h"
 
 #include <stdio.h>
