@@ -12,7 +12,7 @@ struct builder {
     struct facts *facts;
     const struct object *object;
     struct object_draft *own;
-    uint16_t printf_flag; /* USES_PRINTF_FORMATS, or 0 */
+    uint32_t printf_flag; /* USES_PRINTF_FORMATS, or 0 */
     id_vector typed;      /* the functions that this object gives a type id, sorted */
     id_vector order;      /* the nodes, in the order of their edges */
     size_t
@@ -112,10 +112,10 @@ static void lower_abi_occupancy(struct usage *usage, uint32_t to) {
 
 /* A flag that is clear says something only if the compiler writes it. Those that do also write the
  * ABI occupancy, which tells their functions from others that -r has put in the same object. */
-static uint16_t mode_flags(const struct builder *builder, uint32_t flags) {
+static uint32_t mode_flags(const struct builder *builder, uint32_t flags) {
     uint32_t known = flags | (builder->node->own.min_abi_occupancy ? builder->own->mode_flags : 0);
-    uint16_t wave = flags & RECORD_WAVE32 ? USES_WAVE32 : USES_WAVE64;
-    uint16_t mode = flags & RECORD_WGP_MODE ? USES_WGP_MODE : USES_CU_MODE;
+    uint32_t wave = flags & RECORD_WAVE32 ? USES_WAVE32 : USES_WAVE64;
+    uint32_t mode = flags & RECORD_WGP_MODE ? USES_WGP_MODE : USES_CU_MODE;
     return (known & RECORD_WAVE32 ? wave : 0) | (known & RECORD_WGP_MODE ? mode : 0);
 }
 
@@ -139,7 +139,7 @@ static void read_scope(struct builder *builder, struct record_cursor cursor) {
         }
         /* clang-format on */
     }
-    own->flags |= (uint16_t)(flags & (USES_VCC | USES_FLAT_SCRATCH | USES_ALLOCA));
+    own->flags |= flags & (USES_VCC | USES_FLAT_SCRATCH | USES_ALLOCA);
     own->flags |= builder->printf_flag;
     own->flags |= mode_flags(builder, flags);
 }

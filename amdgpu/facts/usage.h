@@ -13,17 +13,19 @@ enum usage_flag {
     USES_LDS = 1 << 4,          /* or a barrier */
     USES_UNKNOWN = 1 << 5,      /* code without records */
     USES_OTHER_OBJECT = 1 << 6, /* such code refers to a function that was not compiled with it */
-    USES_WAVE32 = 1 << 7,
+    USES_WAVE32 = 1 << 7,       /* these four are certain */
     USES_WAVE64 = 1 << 8,
     USES_WGP_MODE = 1 << 9,
     USES_CU_MODE = 1 << 10,
-    USES_ANY_POINTER = 1 << 11, /* a call whose callee may be outside the image */
-    USES_BARRIER = 1 << 12,
-    USES_PRINTF_FORMATS = 1 << 13, /* code from an object that has some */
-    USES_INDIRECT_CALL = 1 << 14,
+    USES_LIKELY_WAVE32 = 1 << 11, /* these two come from the rest of the function's object */
+    USES_LIKELY_WAVE64 = 1 << 12,
+    USES_BARRIER = 1 << 13,
+    USES_PRINTF_FORMATS = 1 << 14, /* code from an object that has some */
+    USES_INDIRECT_CALL = 1 << 15,
+    USES_ANY_POINTER = 1 << 16, /* a call whose callee may be outside the image */
 };
 
-enum { USAGE_FLAG_COUNT = 15, USES_UNBOUNDED_CALLS = USES_RECURSION | USES_ANY_POINTER };
+enum { USAGE_FLAG_COUNT = 17, USES_UNBOUNDED_CALLS = USES_RECURSION | USES_ANY_POINTER };
 
 /* Each count stops at the largest value of its type, which is far past every processor's limit. */
 struct usage {
@@ -33,7 +35,7 @@ struct usage {
     uint16_t agprs;
     uint16_t sgprs;             /* without the reserved ones */
     uint16_t min_abi_occupancy; /* the lowest that any of the code is built for; or 0 */
-    uint16_t flags;
+    uint32_t flags;
 };
 
 /* The lower of two ABI occupancies, of which 0 is none. */

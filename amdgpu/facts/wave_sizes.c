@@ -6,20 +6,27 @@
 
 enum { WAVE_FLAGS = USES_WAVE32 | USES_WAVE64 };
 
-static uint16_t flag_for(unsigned size) {
+static uint32_t certain_flag(unsigned size) {
     return size == 32 ? USES_WAVE32 : size == 64 ? USES_WAVE64 : 0;
 }
 
-/* The flag for a function that shows nothing itself. Sizes are powers of two, so a set of them is
- * their OR. The unwind tables follow the command line, even for bitcode of the other size, so code
- * and kernels come first. */
-static uint16_t flag_of_object(unsigned shown, unsigned unwound) {
-    return unwound == (32 | 64) ? 0 : flag_for(shown ? shown : unwound);
+static uint32_t likely_flag(unsigned size) {
+    return size == 32 ? USES_LIKELY_WAVE32 : size == 64 ? USES_LIKELY_WAVE64 : 0;
+}
+
+/* Sizes are powers of two, so a set of them is their OR. The flag for a function that shows nothing
+ * itself. Wave32 in the unwind tables may be only the default, so alone it proves nothing. */
+static uint32_t flag_of_object(unsigned shown, unsigned unwound) {
+    if (unwound == (32 | 64))
+        return 0;
+    if (shown ? shown == unwound : unwound == 64)
+        return certain_flag(unwound);
+    return likely_flag(shown ? shown : unwound);
 }
 
 static unsigned read_own_size(const struct family *family, struct node *function) {
     if (!(function->own.flags & WAVE_FLAGS))
-        function->own.flags |= flag_for(code_wave_size(
+        function->own.flags |= certain_flag(code_wave_size(
             family,
             bytes_of(function->section->header->content.data + function->offset, function->size)));
     return (function->own.flags & USES_WAVE32 ? 32 : 0) |
@@ -46,7 +53,7 @@ void infer_wave_sizes(struct facts_draft *draft, const struct object *object) {
     /* The optimizer has compared the sizes that the functions of its pieces ask for. */
     if (resolution->members.items[object->index]->is_piece)
         return;
-    uint16_t flag = flag_of_object(shown, unwind_wave_sizes(&object->elf));
+    uint32_t flag = flag_of_object(shown, unwind_wave_sizes(&object->elf));
     for (size_t i = 0; i < own->functions.count; i++)
         if (is_recorded_callee(&functions[i]) && !(functions[i].own.flags & WAVE_FLAGS))
             functions[i].own.flags |= flag;

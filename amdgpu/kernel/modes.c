@@ -5,14 +5,14 @@
 struct checker {
     struct path_finder *paths;
     unsigned kernel_sizes;   /* the OR of all kernels' wave sizes */
-    const uint16_t *by_name; /* by node: the flags that it reaches with no call through a pointer */
+    const uint32_t *by_name; /* by node: the flags that it reaches with no call through a pointer */
 };
 
 /* A node is taken up again only when it gains a flag, so at most once for each. */
-static const uint16_t *flags_reached_by_name(struct path_finder *paths) {
+static const uint32_t *flags_reached_by_name(struct path_finder *paths) {
     const struct totals *totals = paths->totals;
     struct arena *arena = paths->job->arena;
-    uint16_t *flags = ARENA_ARRAY(arena, uint16_t, totals->facts->nodes.count);
+    uint32_t *flags = ARENA_ARRAY(arena, uint32_t, totals->facts->nodes.count);
     id_vector pending = {0};
     for (size_t i = 0; i < totals->reached.count; i++) {
         node_id id = totals->reached.items[i];
@@ -47,15 +47,18 @@ static void check_wave_size(struct checker *checker, const struct kernel *kernel
     struct path_finder *paths = checker->paths;
     unsigned size = kernel->mode.wave_size;
     enum usage_flag wrong = size == 32 ? USES_WAVE64 : USES_WAVE32;
-    if (!(total_of(paths->totals, kernel->node)->flags & wrong))
+    enum usage_flag unlikely = size == 32 ? USES_LIKELY_WAVE64 : USES_LIKELY_WAVE32;
+    uint32_t flags = total_of(paths->totals, kernel->node)->flags;
+    if (!(flags & (wrong | unlikely)))
         return;
-    bool is_certain = !may_be_for_other_kernels(checker, kernel, wrong);
+    bool is_certain = flags & wrong && !may_be_for_other_kernels(checker, kernel, wrong);
     job_report(paths->job, is_certain ? OBJLINK_ERROR : OBJLINK_WARNING,
                "%s runs in wave%u mode, but %s code for wave%u mode; compile both with "
                "-mwavefrontsize64, or neither\n  call path: %s",
                kernel_label(paths->job, kernel), size, is_certain ? "reaches" : "may reach",
                size == 32 ? 64 : 32,
-               deciding_path_text(paths, kernel->node, resource_of_flag(wrong)));
+               deciding_path_text(paths, kernel->node,
+                                  resource_of_flag(flags & wrong ? wrong : unlikely)));
 }
 
 static void check_wgp_mode(struct path_finder *paths, const struct kernel *kernel) {

@@ -10,7 +10,7 @@ struct checker {
 
     bool trusts_records;
 
-    /* Objects that take addresses, among all and among those that share a symbol. Two of each are
+    /* Objects that take addresses, among all and among the suspects. Two of each are
      * kept, so that one differs from the kernel's. */
     const bool *is_connected; /* by object; NULL until they are searched */
     const struct object *address_takers[2][2];
@@ -56,13 +56,20 @@ static bool takes_addresses(const struct checker *checker, const struct object_f
     return object->typed.count > 0;
 }
 
+/* A dynamic stack may come from recursion alone, so an error needs more: a symbol through which a
+ * pointer could pass, and records, beside which no stock link would have been right. */
+static bool is_suspect(const struct checker *checker, const struct object *taker) {
+    return checker->is_connected[taker->index] && taker->records.count &&
+           !checker->facts->resolution->members.items[taker->index]->is_piece;
+}
+
 static void find_address_takers(struct checker *checker) {
     const object_vector *objects = &checker->facts->resolution->objects;
     checker->is_connected = find_connected_objects(checker->job->arena, objects);
     for (size_t i = 0; i < objects->count; i++) {
         if (!takes_addresses(checker, &checker->facts->objects[i]))
             continue;
-        for (int list = 0; list <= checker->is_connected[i]; list++) {
+        for (int list = 0; list <= is_suspect(checker, objects->items[i]); list++) {
             const struct object **found = checker->address_takers[list];
             if (!found[1])
                 found[found[0] != NULL] = objects->items[i];
@@ -71,8 +78,8 @@ static void find_address_takers(struct checker *checker) {
 }
 
 static const struct object *other_address_taker(const struct checker *checker,
-                                                const struct object *own, bool must_be_connected) {
-    const struct object *const *found = checker->address_takers[must_be_connected];
+                                                const struct object *own, bool must_be_suspect) {
+    const struct object *const *found = checker->address_takers[must_be_suspect];
     return found[found[0] == own];
 }
 
@@ -120,8 +127,6 @@ static const struct object *object_called_indirectly(struct checker *checker,
     return pointed_to_by_data(checker, kernel->object);
 }
 
-/* Between objects that share no symbol, only the host could hand a pointer over, as it could
- * between two code objects. */
 static void check_indirect_calls(struct checker *checker, const struct kernel *kernel) {
     struct job *job = checker->job;
     const struct object *own = kernel->object;

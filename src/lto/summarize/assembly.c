@@ -19,19 +19,25 @@ static size_t word_size(const char *text) {
     return size;
 }
 
-/* The assembler takes these for registers, even where a symbol has the name. */
+static bool is_among(struct bytes word, const char *const *names, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (bytes_equal(word, bytes_of_string(names[i])))
+            return true;
+    return false;
+}
+
+/* In an instruction, the assembler takes these for registers even where a symbol has the name. */
 static bool is_register(struct bytes word) {
     static const char *const NAMES[] = {"exec", "m0", "null", "off", "scc", "vcc"};
-    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
-        if (bytes_equal(word, bytes_of_string(NAMES[i])))
-            return true;
+    if (is_among(word, NAMES, COUNT_OF(NAMES)))
+        return true;
     return word.size > 1 && strchr("asv", word.data[0]) &&
            strspn((const char *)word.data + 1, "0123456789") == word.size - 1;
 }
 
 /* Returns `text` itself if no comment starts there. */
-static const char *after_comment(const char *text) {
-    if (*text == ';' || starts_with(text, "//"))
+static const char *after_comment(const char *text, bool starts_statement) {
+    if (*text == ';' || (*text == '#' && starts_statement) || starts_with(text, "//"))
         return strchrnul(text, '\n');
     if (!starts_with(text, "/*"))
         return text;
@@ -40,36 +46,57 @@ static const char *after_comment(const char *text) {
 }
 
 /* Where in a statement a word stands. */
-enum place { AT_START, IN_OPERAND, AFTER_OPERAND, IN_DIRECTIVE };
+enum place { AT_START, IN_OPERAND, AFTER_OPERAND, IN_DIRECTIVE, BEFORE_LIST, IN_TEXT };
 
-/* A label, a modifier such as "offset:4" or "vmcnt(0)", and a range of registers are no operands.
- * Nor is a bare modifier such as "clamp", which follows one without a comma. */
-static enum place take_word(struct assembly_words *words, struct bytes word, enum place place) {
-    const char *text = (const char *)word.data;
-    char next = text[word.size];
-    if (place == AT_START)
-        return next == ':'                                    ? AT_START
-               : *text != '.' && memchr(text, '_', word.size) ? IN_OPERAND
-                                                              : IN_DIRECTIVE;
-    if (next == '@' ||
-        (place != AFTER_OPERAND && !(next && strchr(":([", next)) && !is_register(word)))
-        add_word(words, text, word.size);
-    return place == IN_DIRECTIVE ? place : AFTER_OPERAND;
+/* Every instruction has an underscore. Any other first word may be a macro, which is read as a
+ * directive is. */
+static enum place place_after_first(struct bytes word) {
+    static const char *const WITH_TEXT[] = {".ascii",       ".asciz",   ".file",  ".ident",
+                                            ".incbin",      ".include", ".loc",   ".macro",
+                                            ".pushsection", ".section", ".string"};
+    if (word.data[word.size] == ':')
+        return AT_START;
+    if (is_among(word, WITH_TEXT, COUNT_OF(WITH_TEXT)))
+        return IN_TEXT;
+    if (bytes_start_with(word, ".irp"))
+        return BEFORE_LIST;
+    return word.data[0] != '.' && memchr(word.data, '_', word.size) ? IN_OPERAND : IN_DIRECTIVE;
+}
+
+/* In an instruction, a register and a modifier such as "offset:4" or "vmcnt(0)" are no symbols. Nor
+ * is a bare modifier such as "clamp", which follows an operand without a comma. */
+static bool may_be_symbol(struct bytes word, enum place place) {
+    char next = (char)word.data[word.size];
+    if (place == IN_DIRECTIVE)
+        return word.data[-1] != '\\'; /* that is a macro's parameter */
+    return (place == AFTER_OPERAND && next == '@') ||
+           (place == IN_OPERAND &&
+            (next == '@' || (!(next && strchr(":([", next)) && !is_register(word))));
+}
+
+static enum place place_after(struct bytes word, enum place place) {
+    return place == AT_START      ? place_after_first(word)
+           : place == IN_OPERAND  ? AFTER_OPERAND
+           : place == BEFORE_LIST ? IN_DIRECTIVE
+                                  : place;
 }
 
 static void add_words(struct assembly_words *words, const char *text) {
     enum place place = AT_START;
-    while (*(text = after_comment(text))) {
+    while (*(text = after_comment(text, place == AT_START))) {
         size_t size = word_size(text);
         if (size) {
-            place = take_word(words, bytes_of(text, size), place);
+            if (may_be_symbol(bytes_of(text, size), place))
+                add_word(words, text, size);
+            place = place_after(bytes_of(text, size), place);
         } else if (*text == '"') {
             size = 1 + strcspn(text + 1, "\"\n");
-            add_word(words, text + 1, size - 1);
+            if (place != IN_TEXT)
+                add_word(words, text + 1, size - 1);
             size += text[size] == '"';
         } else if (*text == '\n') {
             place = AT_START;
-        } else if (place == AFTER_OPERAND && !strchr(" \t])}", *text)) {
+        } else if (place == AFTER_OPERAND && !strchr(" \t])}|", *text)) {
             place = IN_OPERAND;
         }
         text += MAX(size, 1);

@@ -22,6 +22,11 @@ static inline LLVMValueRef called_code(LLVMValueRef instruction) {
     return is_code ? callee : NULL;
 }
 
+static inline bool has_structors(const struct compilation *unit) {
+    return llvm.GetNamedGlobal(unit->module, STRUCTOR_LISTS[CONSTRUCTORS]) ||
+           llvm.GetNamedGlobal(unit->module, STRUCTOR_LISTS[DESTRUCTORS]);
+}
+
 /* An option lasts beyond the task, so each task sets all that it depends on. */
 static inline void set_switch(const struct compilation *unit, enum llvm_switch which, bool is_on) {
     set_llvm_switch(unit->task->arena, which, is_on);
@@ -47,7 +52,8 @@ void defer_lds_size(const struct compilation *unit);
 bool must_be_closed(const struct compilation *unit);
 bool promote_arrays_where_safe(const struct compilation *unit);
 
-/* lds_faults.c: lays out the LDS of an optimized module, with a release that would get it wrong. */
+/* lds_faults.c: the second lays out LDS, if the first says that LLVM would get it wrong. */
+bool has_lds_faults(void);
 bool lower_lds_around_faults(const struct compilation *unit);
 
 /* batch.c: sets the module and the count of members from what is left of the request. */

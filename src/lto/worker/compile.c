@@ -67,13 +67,12 @@ static bool generate(const struct compilation *unit, LLVMCodeGenFileType type, s
     set_switch(unit, SWITCH_OBJECT_LINKING, !(unit->flags & COMPILE_CLOSED));
     set_switch(unit, SWITCH_LDS_LOWERING, !(unit->flags & COMPILE_OWNS_LDS));
     set_switch(unit, SWITCH_VARIADIC_LOWERING, true);
-    bool has_structors = llvm.GetNamedGlobal(unit->module, STRUCTOR_LISTS[CONSTRUCTORS]) ||
-                         llvm.GetNamedGlobal(unit->module, STRUCTOR_LISTS[DESTRUCTORS]);
-    if ((has_structors && !run_passes(task, &unit->machine, unit->module, BACKEND_STARTUP_PASS)) ||
-        !promote_arrays_where_safe(unit))
+    bool needs_startup = has_structors(unit);
+    if ((needs_startup && !run_passes(task, &unit->machine, unit->module, BACKEND_STARTUP_PASS)) ||
+        (has_lds_faults() && !lower_lds_around_faults(unit)) || !promote_arrays_where_safe(unit))
         return false;
     separate_functions(task->arena, unit->module);
-    if (has_structors && !llvm_use_init_arrays(task->job, &llvm.library, unit->module))
+    if (needs_startup && !llvm_use_init_arrays(task->job, &llvm.library, unit->module))
         return false;
     LLVMMemoryBufferRef buffer;
     char *fault;

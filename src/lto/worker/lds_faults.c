@@ -107,6 +107,10 @@ static void pass_kernel_id(const struct compilation *unit) {
     }
 }
 
+bool has_lds_faults(void) {
+    return llvm.library.major <= BACKEND_LAST_RELEASE_WITH_LDS_FAULTS;
+}
+
 bool lower_lds_around_faults(const struct compilation *unit) {
     LLVMValueRef stand_in = add_stand_in(unit);
     if (!run_passes(unit->task, &unit->machine, unit->module, BACKEND_LDS_PASS))

@@ -14,17 +14,15 @@ static void choose_variadic_lowering(const struct compilation *unit) {
     set_switch(unit, SWITCH_VARIADIC_LOWERING, !print || !llvm.IsDeclaration(print));
 }
 
-static bool has_lds_faults(void) {
-    return llvm.library.major <= BACKEND_LAST_RELEASE_WITH_LDS_FAULTS;
-}
-
-/* Under object linking, LDS is lowered once, in code generation. */
+/* Under object linking, LDS is lowered once, in code generation. So it is where the kernels that
+ * run constructors have yet to be added, and where LLVM needs help. */
 static void set_switches(const struct compilation *unit) {
     bool lays_out_lds = unit->flags & (COMPILE_CLOSED | COMPILE_OWNS_LDS);
+    bool must_wait = (unit->flags & COMPILE_CLOSED) && (has_structors(unit) || has_lds_faults());
     choose_variadic_lowering(unit);
     set_switch(unit, SWITCH_OBJECT_LINKING, !lays_out_lds);
     set_switch(unit, SWITCH_LDS_LOWERING,
-               (lays_out_lds && !has_lds_faults()) || !(unit->flags & COMPILE_OPTIMIZED));
+               (lays_out_lds && !must_wait) || !(unit->flags & COMPILE_OPTIMIZED));
     set_switch(unit, SWITCH_NO_OPENMP_OPT,
                (unit->flags & COMPILE_WITHOUT_OPENMP_OPT) ||
                    backend_option_is_on(&unit->task->options, BACKEND_NO_OPENMP_OPT));
@@ -100,5 +98,5 @@ bool optimize_pieces(const struct compilation *unit) {
         return false;
     if (unit->flags & COMPILE_SPLIT_AGPRS)
         split_registers(unit->module);
-    return !has_lds_faults() || lower_lds_around_faults(unit);
+    return true;
 }

@@ -348,11 +348,18 @@ static const char *place_of_earlier(struct arena *arena, const char *path) {
                         hash_bytes(bytes_of_string(basename(path))));
 }
 
+/* Host linkers replace a symbolic link too, but write through one that leads to no file, an empty
+ * one, a device or a descriptor. */
+static bool is_replaced(struct arena *arena, const char *path, const struct stat *own) {
+    struct stat target;
+    return S_ISREG(own->st_mode) || (stat(path, &target) == 0 && S_ISREG(target.st_mode) &&
+                                     target.st_size && output_file_target(arena, path));
+}
+
 void workspace_protect_output(struct job *job, struct workspace *workspace, const char *path) {
     struct stat status;
     bool exists = lstat(path, &status) == 0;
-    /* Host linkers replace a symbolic link too, unless it leads to a device or a descriptor. */
-    if (workspace->options->dry_run || !output_file_target(job->arena, path))
+    if (workspace->options->dry_run || (exists && !is_replaced(job->arena, path, &status)))
         return;
     const char *aside = place_of_earlier(job->arena, path);
     pthread_mutex_lock(&workspace->lock);

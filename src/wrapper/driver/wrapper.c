@@ -83,8 +83,10 @@ static bool link_program(struct run *run, const struct program *program) {
     if (!link.overwrites_input)
         check_stamps(job, &program->files->listed->stamps);
     if (!job_ok(job) || !check_linked_entries(job, program) ||
-        (needs_seal && !seal_relocatable_output(job, wrapper)))
+        (needs_seal && !seal_relocatable_output(job, wrapper))) {
+        discard_host_output(job, wrapper, link);
         return false;
+    }
     end_step(run, "Execute host linker", start);
     return true;
 }

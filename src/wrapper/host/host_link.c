@@ -1,9 +1,13 @@
 #include "wrapper/host/host_link.h"
 
+#include "support/input_file.h"
+#include "support/output_file.h"
 #include "wrapper/command/programs.h"
 #include "wrapper/host/dependency_file.h"
 #include "wrapper/host/profile_runtime.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 struct host_command {
@@ -103,4 +107,13 @@ struct host_link link_host(struct job *job, const struct wrapper *wrapper,
     if (link.status == 0)
         finish_dependency_file(&command, images);
     return link;
+}
+
+/* The workspace does not protect every symbolic link. One that leads to a
+ * descriptor, as /dev/stdout does, is not ours to remove. */
+void discard_host_output(struct job *job, const struct wrapper *wrapper, struct host_link link) {
+    if (!link.overwrites_input && !wrapper->options.dry_run &&
+        is_regular_file(wrapper->host.output) &&
+        output_file_target(job->arena, wrapper->host.output) && remove(wrapper->host.output) != 0)
+        job_cannot(job, "remove the faulty", wrapper->host.output, errno);
 }

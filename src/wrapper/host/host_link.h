@@ -6,12 +6,15 @@
 
 struct host_link {
     int status;            /* of the host linker */
-    bool overwrites_input; /* so that input is expected to change */
+    bool overwrites_input; /* so the output is not ours to remove */
 };
 
 /* Runs the host linker with `objects` added, which register `images`. */
 struct host_link link_host(struct job *job, const struct wrapper *wrapper,
                            const struct host_files *files, const device_image_vector *images,
                            const string_vector *objects);
+
+/* For when the host linker has succeeded, and a later step has not. */
+void discard_host_output(struct job *job, const struct wrapper *wrapper, struct host_link link);
 
 #endif

@@ -1,12 +1,15 @@
 #include "wrapper/plan/members.h"
 
+#include "amdgpu/abi/target_id.h"
 #include "resolve/resolver.h"
 #include "wrapper/scan/unit_symbols.h"
 
 struct chooser {
     struct resolver resolver;
-    struct map strong_offers; /* by name: the first member whose definition is not weak */
-    size_t searched;          /* how many linked objects have had their weak symbols looked up */
+    const unit_list *units;    /* a member's position is its place here */
+    struct target_name target; /* of the units that are linked for a need */
+    struct map strong_offers;  /* by name: the first member whose definition is not weak */
+    size_t searched;           /* how many linked objects have had their weak symbols looked up */
 };
 
 static const elf_symbol *entry_of(const struct object *object, size_t definition) {
@@ -51,7 +54,7 @@ static void offer_member(struct chooser *chooser, const struct device_unit *unit
 }
 
 static void link_unless_it_clashes(struct chooser *chooser, struct member *member) {
-    if (!member || member->state == MEMBER_LINKED)
+    if (member->state == MEMBER_LINKED)
         return;
     for (size_t d = 0; d < member->object->definitions.count; d++) {
         const struct symbol *symbol = symbol_of(chooser, member->object, d);
@@ -63,8 +66,33 @@ static void link_unless_it_clashes(struct chooser *chooser, struct member *membe
     resolver_extract(&chooser->resolver);
 }
 
-/* The stock tools link every member, so there one satisfies a weak reference, and overrides a weak
- * definition. */
+/* Returns whether the unit's xnack or sramecc has narrowed `target`. */
+static bool narrow_to(struct arena *arena, const struct device_unit *unit,
+                      struct target_name *target) {
+    struct target_name before = *target;
+    struct target_name own;
+    if (target_name_parse(arena, unit->image.arch, &own)) {
+        own.processor = "";
+        target_name_narrow(target, &own);
+    }
+    return !target_name_equal(target, &before);
+}
+
+/* The stock tools link every member that suits the image, but for the new driver up to release 20
+ * (llvm-project 114843). */
+static void link_as_stock(struct chooser *chooser, struct member *member) {
+    enum { LAST_RELEASE_THAT_EXTRACTS = 20 };
+    if (!member || member->state == MEMBER_LINKED)
+        return;
+    const struct device_unit *unit = chooser->units->items[member->key.position];
+    unsigned release = member->object->module ? member->object->module->producer : 0;
+    struct target_name target = chooser->target;
+    if ((!release || release > LAST_RELEASE_THAT_EXTRACTS || unit->file->from_older_driver) &&
+        !narrow_to(chooser->resolver.job->arena, unit, &target))
+        link_unless_it_clashes(chooser, member);
+}
+
+/* A member satisfies a weak reference, and overrides a weak definition. */
 static void link_for_weak_symbols(struct chooser *chooser) {
     const object_vector *linked = &chooser->resolver.result->objects;
     while (chooser->searched < linked->count) {
@@ -75,10 +103,9 @@ static void link_for_weak_symbols(struct chooser *chooser) {
             struct symbol *symbol =
                 resolver_intern(&chooser->resolver, elf_symbol_name(entries, i));
             if (symbol->kind == SYMBOL_UNDEFINED)
-                link_unless_it_clashes(chooser, symbol->offer);
+                link_as_stock(chooser, symbol->offer);
             if (symbol->kind == SYMBOL_UNDEFINED || symbol->weak)
-                link_unless_it_clashes(chooser,
-                                       map_find(&chooser->strong_offers, symbol_name(symbol)));
+                link_as_stock(chooser, map_find(&chooser->strong_offers, symbol_name(symbol)));
         }
     }
 }
@@ -94,14 +121,17 @@ static bool has_news_for_host(struct chooser *chooser, const struct device_unit 
 
 /* What nothing needs by name. A member whose host code is linked may have constructors. */
 static void link_harmless_members(struct chooser *chooser, const struct host_members *host,
-                                  const unit_list *units, struct member *members) {
-    for (size_t i = 0; i < units->count; i++)
-        if (members[i].object && host->is_predicted &&
-            host->is_linked[units->items[i]->file->number])
-            link_unless_it_clashes(chooser, &members[i]);
+                                  struct member *members) {
+    const unit_list *units = chooser->units;
     for (size_t i = 0; i < units->count; i++)
         if (members[i].object && has_news_for_host(chooser, units->items[i], members[i].object))
             link_unless_it_clashes(chooser, &members[i]);
+    for (size_t i = 0; i < units->count; i++)
+        if (members[i].state == MEMBER_LINKED)
+            narrow_to(chooser->resolver.job->arena, units->items[i], &chooser->target);
+    for (size_t i = 0; host->is_predicted && i < units->count; i++)
+        if (members[i].object && host->is_linked[units->items[i]->file->number])
+            link_as_stock(chooser, &members[i]);
     link_for_weak_symbols(chooser);
 }
 
@@ -130,7 +160,8 @@ bool choose_device_members(struct job *job, const struct host_members *host, con
         return true;
     }
     const struct resolve_options options = {.selects_only = true};
-    struct chooser chooser = {.resolver = resolver_start(job, &options)};
+    struct chooser chooser = {.resolver = resolver_start(job, &options), .units = units};
+    target_name_parse(job->arena, "", &chooser.target);
     struct member *members = ARENA_ARRAY(job->arena, struct member, units->count);
     member_vector required = {0};
     for (size_t i = 0; i < units->count; i++) {
@@ -150,7 +181,7 @@ bool choose_device_members(struct job *job, const struct host_members *host, con
     }
     resolver_link(&chooser.resolver, required);
     resolver_extract(&chooser.resolver);
-    link_harmless_members(&chooser, host, units, members);
+    link_harmless_members(&chooser, host, members);
     sort_units(job->arena, units, members, false, chosen);
     sort_units(job->arena, units, members, true, chosen);
     return true;
