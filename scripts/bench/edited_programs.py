@@ -23,19 +23,21 @@ def build_mesh(root: Path, level: str, units: int) -> Path:
     shutil.copytree(real.DEVICE / "mesh", folder, dirs_exist_ok=True)
     hip = real.hip_command(root / "packages", [real.llvm("clang"), *level.split(), *DEVICE_ONLY, "--no-gpu-bundle-output"])
 
-    def compile_units(version: str, numbers: range) -> None:
+    def compile_units(version: str, numbers: range, text: str) -> None:
+        """Each unit has a file of its own, since no build has two versions of one file."""
         (folder / version).mkdir(exist_ok=True)
-        commands = ([*hip, f"-DUNIT={n}", f"-cuid={n}", "solver.hip", "-o", f"{version}/{n}.bc"] for n in numbers)
+        for number in numbers:
+            (folder / f"solver-{number}.hip").write_text(text)
+        commands = ([*hip, f"-DUNIT={n}", f"-cuid={n}", f"solver-{n}.hip", "-o", f"{version}/{n}.bc"] for n in numbers)
         real.compile_all(commands, folder)
 
-    source, header = folder / "solver.hip", folder / "mesh.h"
-    original = source.read_text()
-    compile_units("program", range(units))
-    source.write_text(original.replace(EDITED_LINE, f"{EDITED_LINE}if (STAGE == 3 * UNIT) out.at(x, y, z, 1) = 1;\n"))
-    compile_units("kernel", range(units - 1, units))
-    source.write_text(original)
+    header = folder / "mesh.h"
+    original = (folder / "solver.hip").read_text()
+    compile_units("program", range(units), original)
+    edited = original.replace(EDITED_LINE, f"{EDITED_LINE}if (STAGE == 3 * UNIT) out.at(x, y, z, 1) = 1;\n")
+    compile_units("kernel", range(units - 1, units), edited)
     header.write_text("// This moves every line.\n" + header.read_text())
-    compile_units("comment", range(units))
+    compile_units("comment", range(units), original)
     (folder / "complete").touch()
     return folder
 
